@@ -1,0 +1,30 @@
+PYTHON ?= python3
+PORT ?= 8000
+
+RUN := .venv-run/bin
+DEV := .venv/bin
+
+.PHONY: run test lint audit bench soak lock
+
+run: .venv-run/installed
+	$(RUN)/fairjack serve --demo --port $(PORT)
+
+test: lint
+	$(DEV)/pytest -n auto --dist worksteal
+
+lint: .venv/installed
+	$(DEV)/ruff check .
+	$(DEV)/ruff format --check .
+	$(DEV)/mypy
+	$(DEV)/lint-imports
+
+# Needs uv. The lock holds names and versions only.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
+		--no-annotate pyproject.toml --output-file requirements.lock
+
+.venv/installed: EXTRAS := [audit,dev]
+.venv/installed .venv-run/installed: pyproject.toml requirements.lock
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --constraint requirements.lock --editable ".$(EXTRAS)"
+	touch $@

@@ -1,0 +1,1 @@
+"""Fairjack: a provably fair blackjack server."""

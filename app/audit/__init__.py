@@ -1,0 +1,1 @@
+"""The audit: capture, checks and report."""

@@ -1,0 +1,29 @@
+"""The command line. Each command imports its heavy libraries only when it runs."""
+
+import sys
+
+import typer
+
+from app.cli.terminal import UNUSABLE_INPUT, console
+from app.engine.reading import InvalidInputError
+
+cli = typer.Typer(
+    name="fairjack",
+    no_args_is_help=True,
+    add_completion=False,
+    # A rich traceback can show local variables, and those may be seeds.
+    pretty_exceptions_enable=False,
+)
+
+
+@cli.callback()
+def fairjack() -> None:
+    """A provably fair blackjack server."""
+
+
+def main() -> None:
+    try:
+        cli()
+    except InvalidInputError as error:
+        console(stderr=True).print(f"fairjack: {error}")
+        sys.exit(UNUSABLE_INPUT)

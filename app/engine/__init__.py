@@ -1,0 +1,1 @@
+"""The game itself: no clock, no randomness and no I/O."""

@@ -1,0 +1,85 @@
+"""What each bet of a round wins."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from app.engine.cards import BLACKJACK, Card, is_natural, total_of
+from app.engine.hand import Hand
+from app.engine.money import Amount, payout
+from app.engine.round import Round
+from app.engine.rules import Rules
+from app.engine.side_bets import SIDE_BETS, SideBet
+
+Result = Literal["blackjack", "win", "push", "lose", "bust", "surrender"]
+
+_NOTHING = Fraction(0)
+_FIXED_MULTIPLIERS = {"push": Fraction(1), "surrender": Fraction(1, 2)}
+
+
+class HandPayout(NamedTuple):
+    result: Result
+    won: Amount
+
+
+class SideBetPayout(NamedTuple):
+    stake: Amount
+    outcome: str | None
+    multiplier: Fraction
+    won: Amount
+
+
+class Settlement(NamedTuple):
+    hands: tuple[HandPayout, ...]
+    insurance: Amount
+    total: Amount  # Side bets included.
+
+
+def hand_result(hand: Hand, dealer: Sequence[Card]) -> Result:
+    points, dealer_points = hand.total.points, total_of(dealer).points
+    if hand.ended_by == "surrender":
+        return "surrender"
+    if points > BLACKJACK:
+        return "bust"
+    if is_natural(dealer):
+        return "push" if hand.is_natural else "lose"
+    if hand.is_natural:
+        return "blackjack"
+    if dealer_points > BLACKJACK or points > dealer_points:
+        return "win"
+    return "push" if points == dealer_points else "lose"
+
+
+def result_multiplier(rules: Rules, result: Result) -> Fraction:
+    if result == "blackjack":
+        return rules.blackjack_multiplier
+    if result == "win":
+        return rules.win_multiplier
+    return _FIXED_MULTIPLIERS.get(result, _NOTHING)
+
+
+def side_bet_payouts(round_: Round) -> dict[SideBet, SideBetPayout]:
+    """Known from the deal on, and paid when the round ends."""
+    payouts = {}
+    for bet, stake in round_.bets.side.items():
+        outcome = SIDE_BETS[bet](round_.cards(0), round_.cards(2), round_.dealer[0])
+        multiplier = round_.rules.pay_table(bet)[outcome] if outcome else _NOTHING
+        payouts[bet] = SideBetPayout(stake, outcome, multiplier, payout(stake, multiplier))
+    return payouts
+
+
+def settle(round_: Round) -> Settlement:
+    """What a finished round pays."""
+    if not round_.is_over:
+        raise ValueError("an open round has no settlement")
+    hands = []
+    for hand in round_.hands:
+        result = hand_result(hand, round_.dealer)
+        hands.append(
+            HandPayout(result, payout(hand.stake, result_multiplier(round_.rules, result)))
+        )
+    insurance = 0
+    if round_.insurance and is_natural(round_.dealer):
+        insurance = payout(round_.insurance, round_.rules.insurance_multiplier)
+    side_bets = sum(bet.won for bet in side_bet_payouts(round_).values())
+    return Settlement(tuple(hands), insurance, sum(h.won for h in hands) + insurance + side_bets)

@@ -1,0 +1,62 @@
+"""A table: currency, limits, rules and rebate."""
+
+import re
+from typing import Any, NamedTuple
+
+from app.engine.limits import Limits, read_limits
+from app.engine.money import format_amount
+from app.engine.reading import InvalidInputError, Reader, quote, read_object
+from app.engine.rebate import Rebate, read_rebate
+from app.engine.rules import Rules, read_rules, serve_rules
+
+DEFAULT_TABLE = "standard"
+TABLE_NAME_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,39}$"
+CURRENCY_PATTERN = r"^[A-Za-z][A-Za-z0-9_-]{0,15}$"
+
+
+class Table(NamedTuple):
+    currency: str
+    limits: Limits
+    rules: Rules = Rules()
+    rebate: Rebate | None = None
+
+
+def read_table_name(value: object) -> str:
+    if not (isinstance(value, str) and re.fullmatch(TABLE_NAME_PATTERN, value)):
+        raise InvalidInputError(
+            f"a table's name is 1 to 40 small letters, digits, - and _, not {quote(value)}"
+        )
+    return value
+
+
+def read_currency(value: object) -> str:
+    """Letter case is ignored, so that `usd` and `USD` are never two balances."""
+    if not (isinstance(value, str) and re.fullmatch(CURRENCY_PATTERN, value)):
+        raise InvalidInputError(
+            f"must be a code such as USD, of up to 16 letters and digits, not {quote(value)}"
+        )
+    return value.upper()
+
+
+_READERS: dict[str, Reader[Any]] = {
+    "currency": read_currency,
+    "limits": read_limits,
+    "rules": read_rules,
+    "rebate": read_rebate,
+}
+
+
+def read_table(value: object) -> Table:
+    return Table(**read_object(value, _READERS, required=("currency", "limits")))
+
+
+def serve_table(table: Table) -> dict[str, Any]:
+    def serve(amounts: Limits | Rebate) -> dict[str, str]:
+        return {name: format_amount(amount) for name, amount in amounts._asdict().items()}
+
+    return {
+        "currency": table.currency,
+        "limits": serve(table.limits),
+        "rules": serve_rules(table.rules),
+        "rebate": serve(table.rebate) if table.rebate else None,
+    }

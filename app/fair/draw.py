@@ -1,0 +1,41 @@
+"""One unbiased number from the seeds."""
+
+import hmac
+import struct
+from typing import NamedTuple
+
+_WORDS = struct.Struct(">8I")
+
+
+class Draw(NamedTuple):
+    """A number with its working."""
+
+    message: str
+    digest: bytes
+    word: int
+    number: int
+
+
+class DrawExhaustedError(Exception):
+    """All eight words were rejected: less likely than 1 in 10^56."""
+
+
+def draw(server_seed: bytes, client_seed: str, nonce: int, cursor: int, n: int) -> Draw:
+    """A number from 0 to n − 1."""
+    message = f"{client_seed}:{nonce}:{cursor}"
+    digest = hmac.digest(server_seed, message.encode(), "sha256")
+    word = first_unbiased_word(digest, n)
+    return Draw(message, digest, word, word % n)
+
+
+def word_limit(n: int) -> int:
+    """Words from here up are rejected, because they would favour the low numbers."""
+    return (1 << 32) // n * n
+
+
+def first_unbiased_word(digest: bytes, n: int) -> int:
+    limit = word_limit(n)
+    for word in _WORDS.unpack(digest):
+        if word < limit:
+            return int(word)
+    raise DrawExhaustedError
