@@ -1,21 +1,107 @@
 """A rule set's odds, as they are stored with a table version and served."""
 
+from typing import TypeAlias
+
 from typing_extensions import TypedDict
+
+from app.engine.hand import Action
+
+UP_CARDS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "A")
+DEALER_OUTCOMES = ("17", "18", "19", "20", "21", "natural", "bust")
+
+# Up card -> the actions in order of preference, down to one that is always allowed.
+ChartRow: TypeAlias = dict[str, list[Action]]
+
+
+class SideBetOutcome(TypedDict):
+    """One line of a pay table. `exact_probability` is a fraction such as "1/52"."""
+
+    probability: float
+    exact_probability: str
+    multiplier: str
 
 
 class SideBetOdds(TypedDict):
+    """A side bet, per unit staked on it. Whatever is not in `outcomes` loses."""
+
     house_edge_percent: str
+    exact_return: str
     standard_deviation: float
+    outcomes: dict[str, SideBetOutcome]
 
 
 class InsuranceOdds(TypedDict):
+    """Insurance, per unit staked on it, knowing only that the up card is an ace.
+
+    The best case is for the player's two cards that make a dealer natural likeliest.
+    """
+
     house_edge_percent: str
     best_case_house_edge_percent: str
+    exact_return: str
     standard_deviation: float
+    win_probability: float
 
 
-class Odds(TypedDict):
+class DealerOutcomes(TypedDict):
+    """How a dealer who always plays out ends: "17" to "21", "natural" or "bust".
+
+    The first two are by up card, "2" to "10" and "A". Only the up card has left a shoe.
+    """
+
+    unconditional: dict[str, dict[str, float]]
+    given_no_natural: dict[str, dict[str, float]]
+    overall: dict[str, float]
+
+
+class StrategyChart(TypedDict):
+    """What to do, by the hand's total or pair and then by up card: the first action allowed.
+
+    Two cards of one value read `pairs`. `house_edge_percent` is the edge against this chart,
+    which on a shoe is a little above the edge against play that minds each card in the hand.
+    """
+
     house_edge_percent: str
+    hard: dict[str, ChartRow]
+    soft: dict[str, ChartRow]
+    pairs: dict[str, ChartRow]
+
+
+class ActionValues(TypedDict):
+    """The look-up behind advice: expected net results, per unit of the initial bet.
+
+    `hands` is by row ("hard 16", "soft 18", "pair A"), action and up card, "2" to "A" in order.
+    `splits` is by row, hands in play less one, and up card. `insurance` is by the number of
+    ten-value cards in the hand, and empty where it is not offered.
+    """
+
+    hands: dict[str, dict[Action, list[float]]]
+    splits: dict[str, list[list[float]]]
+    insurance: list[float]
+
+
+class PublicOdds(TypedDict):
+    """The odds of a rule set, with insurance declined and before any rebate.
+
+    `house_edge_percent` and `standard_deviation` are of a round's net result per initial bet,
+    under optimal play. `exact_return` is 1 less that edge as a fraction, and null for a shoe.
+    `average_wager` counts doubles and splits, in initial bets. `insurance` is null where it is
+    not offered.
+    """
+
+    house_edge_percent: str
+    exact_return: str | None
+    house_edge_per_total_wagered_percent: str
+    average_wager: float
     standard_deviation: float
+    natural_probability: float
     insurance: InsuranceOdds | None
     side_bets: dict[str, SideBetOdds]
+    dealer_outcomes: DealerOutcomes
+    strategy: StrategyChart
+
+
+class Odds(PublicOdds):
+    """The public odds, and the look-up that advice needs."""
+
+    action_values: ActionValues

@@ -1,0 +1,58 @@
+"""From a rule set to its odds."""
+
+from app.engine.cards import is_natural
+from app.engine.money import format_percent
+from app.engine.rules import Rules
+from app.engine.side_bets import SIDE_BETS
+from app.odds.chart import Chart
+from app.odds.dealer import NATURAL
+from app.odds.decks import deck_for
+from app.odds.document import DEALER_OUTCOMES, UP_CARDS, DealerOutcomes, Odds
+from app.odds.hands import Numbers
+from app.odds.main_bet import MainBet, deals
+from app.odds.side_bets import insurance_odds, insurance_values, side_bet_odds
+from app.odds.spread import standard_deviation
+
+# Far finer than any sample can test, and coarse enough for machines to agree on a shoe's floats.
+_PLACES = 12
+
+
+def compute_odds(rules: Rules) -> Odds:
+    deck = deck_for(rules)
+    optimal = MainBet(rules, deck)
+    action_values = optimal.action_values(insurance_values(rules))
+    chart = Chart(action_values)
+    # On the infinite deck only totals matter, so the chart is the optimal play.
+    charted = MainBet(rules, deck, chart) if deck.depletes else optimal
+    dealer = deck.draws.dealer[deck.draws.hands.index(())].astype(float)
+    return {
+        "house_edge_percent": format_percent(optimal.edge),
+        "exact_return": None if deck.depletes else str(1 - optimal.edge),
+        "house_edge_per_total_wagered_percent": format_percent(optimal.edge / optimal.wager),
+        "average_wager": float(optimal.wager),
+        "standard_deviation": float(f"{standard_deviation(rules, chart, dealer):.{_PLACES}g}"),
+        "natural_probability": float(sum(d.chance for d in deals(rules) if is_natural(d.cards))),
+        "insurance": insurance_odds(rules),
+        "side_bets": {bet: side_bet_odds(rules, bet) for bet in SIDE_BETS},
+        "dealer_outcomes": _dealer_outcomes(dealer),
+        "strategy": {
+            "house_edge_percent": format_percent(charted.edge),
+            "hard": chart.section("hard"),
+            "soft": chart.section("soft"),
+            "pairs": chart.section("pair"),
+        },
+        "action_values": action_values,
+    }
+
+
+def _dealer_outcomes(dealer: Numbers) -> DealerOutcomes:
+    def shares(row: Numbers) -> dict[str, float]:
+        return dict(zip(DEALER_OUTCOMES, (row / row.sum()).round(_PLACES).tolist(), strict=True))
+
+    no_natural = dealer.copy()
+    no_natural[:, NATURAL] = 0
+    return {
+        "unconditional": dict(zip(UP_CARDS, map(shares, dealer), strict=True)),
+        "given_no_natural": dict(zip(UP_CARDS, map(shares, no_natural), strict=True)),
+        "overall": shares(dealer.sum(axis=0)),
+    }

@@ -1,0 +1,89 @@
+"""The side bets and insurance, in exact fractions for any deck."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+
+from app.engine.cards import CARDS, SUITS
+from app.engine.money import format_multiplier, format_percent
+from app.engine.rules import Rules
+from app.engine.side_bets import SIDE_BETS, SideBet
+from app.odds.chances import PER_DECK, TEN, draw_chance
+from app.odds.document import InsuranceOdds, SideBetOdds
+
+_INSURANCE_STAKE = Fraction(1, 2)
+
+
+def side_bet_odds(rules: Rules, bet: SideBet) -> SideBetOdds:
+    chances: dict[str | None, Fraction] = defaultdict(Fraction)
+    for (outcome, *copies_gone), count in _count_deals(bet).items():
+        draws = (draw_chance(rules.decks, 1, gone, n) for n, gone in enumerate((0, *copies_gone)))
+        chances[outcome] += count * math.prod(draws)
+    pay_table = rules.pay_table(bet)
+    returned, spread = _return_and_spread((chances[o], pay_table[o]) for o in pay_table)
+    return {
+        "house_edge_percent": format_percent(1 - returned),
+        "exact_return": str(returned),
+        "standard_deviation": spread,
+        "outcomes": {
+            outcome: {
+                "probability": float(chances[outcome]),
+                "exact_probability": str(chances[outcome]),
+                "multiplier": format_multiplier(multiplier),
+            }
+            for outcome, multiplier in pay_table.items()
+        },
+    }
+
+
+@cache
+def _count_deals(bet: SideBet) -> Counter[tuple[str | None, int, int]]:
+    """Deals by outcome, and by how many copies of the second card and the up card came before."""
+    outcome_of = SIDE_BETS[bet]
+    counts: Counter[tuple[str | None, int, int]] = Counter()
+    # No bet favours a suit or minds the order of the player's cards, which saves 7 deals in 8.
+    for start in range(0, len(CARDS), len(SUITS)):
+        first = CARDS[start]
+        for offset, second in enumerate(CARDS[start:]):
+            alike = len(SUITS) * (1 if offset < len(SUITS) else 2)
+            cards = (first, second)
+            for up in CARDS:
+                counts[outcome_of(first, second, up), first == second, cards.count(up)] += alike
+    return counts
+
+
+def insurance_odds(rules: Rules) -> InsuranceOdds | None:
+    if not rules.offer_insurance:
+        return None
+    chance = draw_chance(rules.decks, PER_DECK[TEN], dealt=1)
+    returned, spread = _return_and_spread([(chance, rules.insurance_multiplier)])
+    return {
+        "house_edge_percent": format_percent(1 - returned),
+        "best_case_house_edge_percent": format_percent(1 - max(_insurance_returns(rules))),
+        "exact_return": str(returned),
+        "standard_deviation": spread,
+        "win_probability": float(chance),
+    }
+
+
+def insurance_values(rules: Rules) -> list[float]:
+    """Its net result in initial bets, by the number of ten-value cards in the player's hand."""
+    if not rules.offer_insurance:
+        return []
+    return [float((returned - 1) * _INSURANCE_STAKE) for returned in _insurance_returns(rules)]
+
+
+def _insurance_returns(rules: Rules) -> list[Fraction]:
+    chances = (draw_chance(rules.decks, PER_DECK[TEN], tens, dealt=3) for tens in range(3))
+    return [chance * rules.insurance_multiplier for chance in chances]
+
+
+def _return_and_spread(wins: Iterable[tuple[Fraction, Fraction]]) -> tuple[Fraction, float]:
+    """From each win's chance and multiplier."""
+    mean = square = Fraction(0)
+    for chance, multiplier in wins:
+        mean += chance * multiplier
+        square += chance * multiplier**2
+    return mean, math.sqrt(square - mean**2)
