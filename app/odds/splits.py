@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+
 from app.engine.cards import CARDS, Card
 from app.engine.hand import Action, Hand, hand_actions
 from app.engine.rules import Rules
