@@ -1,0 +1,63 @@
+// Amounts are BigInt units of 10⁻¹⁸, and multipliers are exact fractions. No float touches either.
+
+import { InputError, show } from "./errors.js";
+
+const PLACES = 18;
+export const ONE = 10n ** 18n;
+
+/** "0.025" in units. Percentages are read alike, and may be negative. */
+export function parseAmount(text, name = "An amount") {
+  const parts = typeof text === "string" && /^(-?)(\d{1,40})(?:\.(\d{1,18}))?$/.exec(text);
+  if (!parts) {
+    throw new InputError(`${name} must be a decimal with up to 18 places, not ${show(text)}.`);
+  }
+  return BigInt(parts[1] + parts[2] + (parts[3] ?? "").padEnd(PLACES, "0"));
+}
+
+/** Units as a plain decimal with no trailing zeros. */
+export function formatAmount(units, places = PLACES) {
+  const digits = (units < 0n ? -units : units).toString().padStart(places + 1, "0");
+  const point = digits.length - places;
+  const fraction = digits.slice(point).replace(/0+$/, "");
+  return (units < 0n ? "-" : "") + digits.slice(0, point) + (fraction && `.${fraction}`);
+}
+
+/** "2.5" or "1576/13" as `{numerator, denominator}` in lowest terms. */
+export function parseMultiplier(value, name = "A multiplier") {
+  const text = typeof value === "number" ? String(value) : value;
+  const parts =
+    typeof text === "string" && /^(\d{1,99})(?:\.(\d{1,400})|\/(\d{1,99}))?$/.exec(text);
+  if (parts) {
+    const [, whole, decimals = "", divisor = 1] = parts;
+    const numerator = BigInt(whole + decimals);
+    const denominator = BigInt(divisor) * 10n ** BigInt(decimals.length);
+    if (denominator > 0n && numerator <= 1_000_000n * denominator) {
+      const common = gcd(numerator, denominator);
+      return { numerator: numerator / common, denominator: denominator / common };
+    }
+  }
+  throw new InputError(
+    `${name} must be a decimal or a fraction from 0 to 1,000,000, not ${show(value)}.`,
+  );
+}
+
+/** The shortest exact decimal, or else "n/d". */
+export function formatMultiplier({ numerator, denominator }) {
+  const places = denominator.toString(2).length;
+  const scaled = numerator * 10n ** BigInt(places);
+  return scaled % denominator
+    ? `${numerator}/${denominator}`
+    : formatAmount(scaled / denominator, places);
+}
+
+export function payout(stake, { numerator, denominator }) {
+  return (stake * numerator) / denominator;
+}
+
+export function sum(amounts) {
+  return amounts.reduce((total, amount) => total + amount, 0n);
+}
+
+function gcd(a, b) {
+  return b ? gcd(b, a % b) : a;
+}

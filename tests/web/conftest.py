@@ -1,0 +1,97 @@
+"""A real browser whose pages fail their test on a script error, a policy breach or a stray call."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
+
+QUIET_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+DESKTOP = {"width": 1280, "height": 800}
+PHONE = {"width": 360, "height": 740}
+REPORT_VIOLATIONS = """
+addEventListener("securitypolicyviolation", (event) =>
+  reportError(new Error(`${event.violatedDirective} refused ${event.blockedURI}`)));
+"""
+
+
+# Playwright keeps an event loop running, which would break later tests that start their own.
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page_faults():
+    """What went wrong in the test's pages. It must be empty when the test ends."""
+    faults = []
+    yield faults
+    assert faults == []
+
+
+@pytest.fixture
+def new_page(browser, page_faults):
+    """Opens a page in a fresh profile. Options are those of Playwright's `new_context`."""
+    contexts = []
+
+    def open_page(phone=False, **options):
+        screen = {"viewport": PHONE, "has_touch": True} if phone else {"viewport": DESKTOP}
+        context = browser.new_context(**{"reduced_motion": "reduce", **screen, **options})
+        contexts.append(context)
+        hosts = []
+
+        def note_request(request):
+            url = urlsplit(request.url)
+            if url.scheme not in ("blob", "data"):
+                hosts.append(url.netloc)
+                if url.netloc != hosts[0]:
+                    page_faults.append(f"request to another host: {request.url}")
+
+        context.set_default_timeout(15_000)
+        context.add_init_script(REPORT_VIOLATIONS)
+        context.on("request", note_request)
+        context.on("weberror", lambda failure: page_faults.append(str(failure.error)))
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture(scope="session")
+def assert_accessible():
+    """Fails if axe-core finds a serious or critical issue in a page as it stands."""
+    axe = Axe()
+
+    def check(page):
+        options = {"resultTypes": ["violations"], "preload": False}
+        found = [
+            f"{violation['id']}: {node['html']}: {node['failureSummary']}"
+            for violation in axe.run(page, options=options).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+        assert not found, "\n".join(found)
+
+    return check
