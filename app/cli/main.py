@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from app.cli.simulate import simulate
 from app.cli.terminal import UNUSABLE_INPUT, console
 from app.engine.reading import InvalidInputError
 
@@ -19,6 +20,9 @@ cli = typer.Typer(
 @cli.callback()
 def fairjack() -> None:
     """A provably fair blackjack server."""
+
+
+cli.command()(simulate)
 
 
 def main() -> None:
