@@ -4,8 +4,10 @@ import sys
 
 import typer
 
+from app.cli.odds import odds
 from app.cli.simulate import simulate
 from app.cli.terminal import UNUSABLE_INPUT, console
+from app.cli.verify import verify
 from app.engine.reading import InvalidInputError
 
 cli = typer.Typer(
@@ -22,7 +24,9 @@ def fairjack() -> None:
     """A provably fair blackjack server."""
 
 
+cli.command()(odds)
 cli.command()(simulate)
+cli.command()(verify)
 
 
 def main() -> None:

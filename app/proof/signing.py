@@ -53,6 +53,18 @@ def _header(kid: str) -> bytes:
     return _encode(orjson.dumps({"alg": "EdDSA", "kid": kid}))
 
 
+def unverified_claims(receipt: str) -> dict[str, Any]:
+    """What a receipt says, whoever signed it."""
+    try:
+        _, payload, _ = receipt.split(".")
+        claims = orjson.loads(_decode(payload))
+    except ValueError:
+        raise BadReceiptError("it is not a compact JWS") from None
+    if not isinstance(claims, dict):
+        raise BadReceiptError("what it signs is not an object")
+    return claims
+
+
 class Signer:
     def __init__(self, private_key: bytes) -> None:
         self._key = SigningKey(private_key)
@@ -78,9 +90,6 @@ class ReceiptReader:
         try:
             message, _, signature = str(receipt).rpartition(".")
             self._key.verify(message.encode(), _decode(signature))
-            claims = orjson.loads(_decode(message.partition(".")[2]))
         except (ValueError, CryptoError):
             raise BadReceiptError(f"it is not signed by the key {self.fingerprint}") from None
-        if not isinstance(claims, dict):
-            raise BadReceiptError("what it signs is not an object")
-        return claims
+        return unverified_claims(str(receipt))

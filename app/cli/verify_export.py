@@ -1,0 +1,160 @@
+"""Verifying an export file, and reporting on it as text or JSON."""
+
+import json
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple, get_args
+
+from rich.progress import Progress
+from rich.text import Text
+
+from app.cli.terminal import console
+from app.engine.money import format_amount, to_amount
+from app.engine.reading import InvalidInputError, quote
+from app.proof.findings import Finding, Notice, printable
+from app.proof.kept import KeptReceipts
+from app.proof.verifier import Status, Summary, Verifier
+
+MOST_FAILURES_SHOWN = 100
+_STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+def verify_export(file: Path, pinned: list[str], receipts: Path | None, *, as_json: bool) -> bool:
+    pinned = [_read_fingerprint(key) for key in pinned]
+    kept = None
+    if receipts:
+        with _reading(receipts, "Reading receipts") as stream:
+            kept = KeptReceipts(stream)
+    verifier = Verifier(pinned, kept)
+    failures: list[Finding] = []
+    # Every notice is listed, so they wait on disk.
+    with TemporaryFile("w+", encoding="utf-8") as notices:
+        net: Counter[tuple[str, str]] = Counter()
+        with _reading(file, "Verifying") as stream:
+            for item in verifier.read(stream):
+                if isinstance(item, Notice):
+                    print(json.dumps(item.as_json()) if as_json else _label(item), file=notices)
+                    if amount := item.details.get("net"):
+                        net[item.kind, item.details["currency"]] += to_amount(amount)
+                elif isinstance(item, Finding) and len(failures) < MOST_FAILURES_SHOWN:
+                    failures.append(item)
+        notices.seek(0)
+        report = Report(verifier.summary, bool(pinned), kept.count if kept else 0, failures, net)
+        (_print_json if as_json else _print_text)(report, notices)
+    return not failures
+
+
+class Report(NamedTuple):
+    summary: Summary
+    pinned: bool
+    kept: int
+    failures: list[Finding]
+    net: Counter[tuple[str, str]]  # By kind of notice, and currency.
+
+
+def _read_fingerprint(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{43}", text.strip()):
+        raise InvalidInputError(
+            f"--key must be a fingerprint, the key's 43-character kid, not {quote(text)}"
+        )
+    return text.strip()
+
+
+@contextmanager
+def _reading(file: Path, doing: str) -> Iterator[IO[bytes]]:
+    """The file, under a progress bar if someone is watching. Its errors name it."""
+    errors = console(stderr=True)
+    try:
+        with ExitStack() as stack:
+            stream = sys.stdin.buffer if str(file) == "-" else stack.enter_context(file.open("rb"))
+            if errors.is_terminal:
+                progress = Progress(console=errors, transient=True, refresh_per_second=4)
+                # A pipe has no size, and gets a bar that only pulses.
+                if size := os.fstat(stream.fileno()).st_size:
+                    stream = progress.wrap_file(stream, size, description=doing)
+                else:
+                    progress.add_task(doing, total=None)
+                stack.enter_context(progress)
+            yield stream
+    except OSError as error:
+        raise InvalidInputError(printable(f"{file}: {error.strerror}")) from None
+    except InvalidInputError as error:
+        raise InvalidInputError(printable(f"{file} {error}")) from None
+
+
+def _label(notice: Notice) -> str:
+    return f"{notice.kind.replace('_', ' ').capitalize()}: {notice}"
+
+
+def _print_text(report: Report, notices: IO[str]) -> None:
+    summary, out = report.summary, console()
+    failed, pending = summary.failures.total(), summary.rounds["pending"]
+    if summary.player is not None:
+        keys = ", ".join(summary.fingerprints)
+        rounds = ", ".join(f"{summary.rounds[status]:,} {status}" for status in _STATUSES)
+        facts = {
+            "Player": summary.player,
+            "Exported": summary.exported_at,
+            "Signing key": f"{keys} ({'held against --key' if report.pinned else 'not pinned'})",
+            "Seed pairs": f"{summary.pairs:,}",
+            "Rounds": rounds,
+            "Kept receipts": f"{report.kept:,}" if report.kept else "none given",
+        }
+        for name, fact in facts.items():
+            out.print(printable(f"{name:<15}{fact}"))
+        out.print()
+    out.file.writelines(notices)
+    for (kind, currency), amount in report.net.items():
+        total = f"{format_amount(amount)} {currency}"
+        out.print(printable(f"Net value of {kind} rounds to the player, as played: {total}"))
+    if notices.tell():
+        out.print()
+    for finding in report.failures:
+        out.print(Text.assemble((f"Failed {finding.check}: ", "red"), str(finding)))
+    if failed > len(report.failures):
+        out.print(f"... and {failed - len(report.failures):,} more")
+
+    if failed:
+        counts = ", ".join(f"{check} {count:,}" for check, count in summary.failures.items())
+        out.print(Text(f"\nNOT VERIFIED. Failures: {counts}.", "bold red"))
+        return
+    if pending:
+        verdict = f"No check failed, with {pending:,} pending until you rotate your seeds."
+        out.print(Text(verdict, "bold yellow"))
+    else:
+        out.print(Text("Verified. No check failed.", "bold green"))
+    if not (report.pinned and report.kept):
+        out.print(
+            "A house can rewrite and re-sign its history: --key and --receipts rule that out."
+        )
+
+
+def _print_json(report: Report, notices: IO[str]) -> None:
+    summary = report.summary
+    document = {
+        "ok": not report.failures,
+        "player": summary.player,
+        "exported_at": summary.exported_at,
+        "fingerprints": summary.fingerprints,
+        "pinned": report.pinned,
+        "kept_receipts": report.kept,
+        "pairs": summary.pairs,
+        "rounds": {status: summary.rounds[status] for status in _STATUSES},
+        "failures_by_check": summary.failures,
+        "failures": [finding.as_json() for finding in report.failures],
+        "net": [
+            {"kind": kind, "currency": currency, "net": format_amount(amount)}
+            for (kind, currency), amount in report.net.items()
+        ],
+    }
+    # The notices are copied in one by one, since there may be as many as there are rounds.
+    print(json.dumps(document).removesuffix("}"), '"notices": [', sep=", ", end="")
+    for index, notice in enumerate(notices):
+        print(", " if index else "", notice.rstrip(), sep="", end="")
+    print("]}")

@@ -1,0 +1,113 @@
+"""Receipts that a player kept at the time, held against the history that the house tells now."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+from app.engine.reading import InvalidInputError, quote
+from app.proof.export_lines import MAX_LINE_BYTES, filled_lines
+from app.proof.findings import Finding, Place
+from app.proof.keyring import Keyring
+from app.proof.receipts import Claims
+from app.proof.replay import differences
+from app.proof.scratch import Scratch
+from app.proof.signing import BadReceiptError, unverified_claims
+
+# The claims that say what each type of receipt is about.
+_SUBJECT = {
+    "commitment": ("number",),
+    "rotation": ("number",),
+    "retirement": ("number",),
+    "round": ("server_seed_hash", "nonce"),
+    "end": ("seeds",),
+}
+
+
+class KeptReceipts:
+    """Each is matched once, so one of these serves one verification."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        """Raises `InvalidInputError` if the file holds anything but receipts."""
+        self._waiting = Scratch()
+        self.count = 0
+        for number, raw in filled_lines(stream):
+            try:
+                if len(raw) > MAX_LINE_BYTES:
+                    raise BadReceiptError(f"it is over {MAX_LINE_BYTES} bytes")
+                receipt = raw.strip().decode("ascii", errors="replace")
+                self._waiting.add(_subject(unverified_claims(receipt)), number, receipt)
+            except BadReceiptError as error:
+                raise InvalidInputError(
+                    f"line {number} is not a receipt: {error}. "
+                    "The file must be UTF-8 text with one receipt on each line"
+                ) from None
+            self.count += 1
+        if not self.count:
+            raise InvalidInputError("holds no receipts")
+
+    def compare(
+        self, place: Place, keys: Keyring, claims: Claims, receipt: str | None
+    ) -> Iterator[Finding]:
+        """Hold what the export says against each kept receipt on the same subject."""
+        for number, text in self._waiting.take(_subject(claims)):
+            if text == receipt:
+                continue
+            kept = keys.claims(text)
+            if kept is None:
+                yield _unsigned(place, number)
+                continue
+            now = _as_it_was(claims, kept)
+            for difference in differences(now, {name: kept.get(name) for name in now}):
+                yield place.finding("kept", f"kept receipt {number} disagrees", *difference)
+
+    def unmatched(self, keys: Keyring, player: str) -> Iterator[Finding]:
+        """A later receipt fails too: the house dates the export, and could leave out its end."""
+        for number, text in self._waiting.rest():
+            kept = keys.claims(text)
+            if kept is None:
+                yield _unsigned(Place(), number)
+            elif kept.get("player") != player:
+                reason = f"kept receipt {number} is another player's"
+                yield Place().finding("kept", reason, "player", player, kept.get("player"))
+            else:
+                place = Place(
+                    seed=_if_type(kept.get("number"), int),
+                    nonce=_if_type(kept.get("nonce"), int),
+                    round_id=_if_type(kept.get("id"), str),
+                )
+                yield place.finding(
+                    "kept",
+                    f"the export lacks the {kept['type']} of kept receipt {number}. Unless the "
+                    "export is older than the receipt, the house has dropped it",
+                    "receipt",
+                )
+        self._waiting.close()
+
+
+def _subject(claims: Claims) -> str:
+    kind = claims.get("type")
+    if not isinstance(kind, str) or kind not in _SUBJECT:
+        raise BadReceiptError(f"its type is {quote(kind)}")
+    parts = (claims.get(name) for name in _SUBJECT[kind])
+    return repr([kind, *(part for part in parts if isinstance(part, str | int))])
+
+
+def _as_it_was(claims: Claims, kept: Claims) -> Claims:
+    """The export's claims, less what may honestly have changed since `kept` was signed."""
+    then = {name: value for name, value in claims.items() if name != "issued_at"}
+    void = claims["void"] if claims["type"] == "round" else None
+    if void and not void["was_open"] and kept.get("state") == "completed":
+        del then["balance"]
+        then["state"], then["void"] = "completed", None
+        then["amount_won"], then["rebate"] = void["would_have_won"], void["would_have_rebated"]
+    if claims["type"] == "end" and isinstance(rounds := kept.get("rounds"), int):
+        then["rounds"] = min(claims["rounds"], rounds)
+    return then
+
+
+def _unsigned(place: Place, number: int) -> Finding:
+    reason = f"kept receipt {number} is not signed by the export's key"
+    return place.finding("kept", reason, "signature")
+
+
+def _if_type(value: Any, kind: type) -> Any:
+    return value if isinstance(value, kind) else None

@@ -1,0 +1,155 @@
+"""Holding one round against the game: its cards, its actions and what it paid."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from app.engine.cards import CARDS, VALUE, Card, CardSource
+from app.engine.money import Amount, format_amount
+from app.engine.rebate import rebate_on
+from app.engine.round import Bets, IllegalActionError, Round, act, deal
+from app.proof.config import TableVersion
+from app.proof.findings import Check, Finding, Place
+from app.proof.record import RoundRecord
+from app.proof.replay import Difference, differences, replay_differences
+from app.proof.view import affordable_actions
+
+_HOUSE_ACTIONS = ["no_insurance", "stand"]
+# It makes no natural, so it stands in for the hole card of a round that is still open.
+_UNSEEN: Card = "2D"
+# More than four hands and the dealer can take.
+_MOST_CARDS = 128
+
+_CHECK_BY_FIELD: tuple[tuple[Check, str], ...] = (
+    ("cards", r"\.cards?\b"),
+    ("payout", r"amount_|\.(result|bet|outcome|multiplier|refunded|would_have_won)$"),
+    ("rebate", r"rebate|effective_edge"),
+    ("actions", r"action|^step"),
+)
+
+
+def is_open(record: RoundRecord) -> bool:
+    return record["state"] not in ("completed", "void")
+
+
+def shown_cards(record: RoundRecord) -> CardSource:
+    """The round's own account of its cards, for a replay without the seed."""
+    cards = {cursor: card for _, cursor, card in _card_events(record) if card in VALUE}
+    return lambda cursor: cards.get(cursor, _UNSEEN)
+
+
+def replay_while_legal(
+    record: RoundRecord, version: TableVersion, cards: CardSource, bets: Bets
+) -> Round:
+    round_ = deal(version.table.rules, cards, bets)
+    with suppress(IllegalActionError):
+        for action in record["actions"]:
+            round_ = act(round_, action)
+    return round_
+
+
+def check_play(
+    place: Place, record: RoundRecord, replayed: Round, version: TableVersion
+) -> list[Finding]:
+    """The first kind of fault only: after a wrong card or action, all else differs as well."""
+    complete = len(replayed.actions) == len(record["actions"])
+    complete = complete and replayed.is_over != is_open(record)
+    wrong = replay_differences(record, replayed, version) if complete else []
+    if is_open(record):
+        wrong = [difference for difference in wrong if not _for_lack_of_funds(difference, replayed)]
+    if complete and not wrong:
+        return []
+
+    if swapped := list(_swapped_cards(record, replayed)):
+        in_hands = [difference for difference in wrong if ".cards" in difference.field]
+        reason = "the seeds give another card"
+        return [place.finding("cards", reason, *d) for d in in_hands or swapped]
+    if not complete:
+        return [_illegal_play(place, record, replayed)]
+    taken = [event.get("action") for event in record["events"] if event.get("type") == "action"]
+    if changed := list(differences(record["actions"], taken, "actions")):
+        return [place.finding("actions", "the round's events disagree", *d) for d in changed]
+    return [place.finding(_check_of(d.field), "a replay disagrees", *d) for d in wrong]
+
+
+def check_shoe(place: Place, record: RoundRecord, version: TableVersion) -> Iterator[Finding]:
+    """All that can be said of the cards without the seed."""
+    decks = version.table.rules.decks
+    if decks != "infinite":
+        for card, count in Counter(card for _, _, card in _card_events(record)).items():
+            if count > decks:
+                reason = f"{card} is dealt {count} times from a shoe that holds {decks}"
+                yield place.finding("cards", reason, "events")
+
+
+def check_house_actions(place: Place, record: RoundRecord) -> Iterator[Finding]:
+    count, actions, void = record["house_actions"], record["actions"], record["void"]
+    by_house = record["forced"] or (void is not None and void["was_open"])
+    if is_open(record) and by_house:
+        yield place.finding("actions", "the round is still open", "forced", True, False)
+    elif not by_house and count:
+        reason = "the round was neither forced nor voided while open"
+        yield place.finding("actions", reason, "house_actions", count, 0)
+    elif by_house and not 1 <= count <= len(actions):
+        reason = "the house finished this round"
+        yield place.finding("actions", reason, "house_actions", count, f"1 to {len(actions)}")
+    else:
+        for index in range(len(actions) - count, len(actions)):
+            if actions[index] not in _HOUSE_ACTIONS:
+                reason = "the house may only stand or decline insurance"
+                field = f"actions[{index}]"
+                yield place.finding("actions", reason, field, actions[index], _HOUSE_ACTIONS)
+                return
+
+
+def check_rebate(
+    place: Place, record: RoundRecord, bet: Amount, version: TableVersion, wagered_today: Amount
+) -> Iterator[Finding]:
+    due = rebate_on(bet, version.table.rebate, version.house_edge, wagered_today)
+    found = {"effective_edge": (record["effective_edge"], due.effective_edge)}
+    if void := record["void"]:
+        found["void.would_have_rebated"] = (void["would_have_rebated"], due.amount)
+    elif not (is_open(record) and record["rebate"] == "0"):
+        found["rebate"] = (record["rebate"], due.amount)
+    for field, (text, amount) in found.items():
+        if text != (expected := format_amount(amount)):
+            yield place.finding("rebate", "the table's terms disagree", field, text, expected)
+
+
+def _card_events(record: RoundRecord) -> Iterator[tuple[int, int, Any]]:
+    """The index, cursor and card of each event that shows one."""
+    for index, event in enumerate(record["events"]):
+        cursor, card = event.get("cursor", -1), event.get("card")
+        if isinstance(card, str) and cursor in range(_MOST_CARDS):
+            yield index, int(cursor), card
+
+
+def _swapped_cards(record: RoundRecord, replayed: Round) -> Iterator[Difference]:
+    decks = replayed.rules.decks
+    for index, cursor, card in _card_events(record):
+        in_shoe = decks == "infinite" or cursor < decks * len(CARDS)
+        if in_shoe and card != replayed.cards(cursor):
+            yield Difference(f"events[{index}].card", card, replayed.cards(cursor))
+
+
+def _illegal_play(place: Place, record: RoundRecord, replayed: Round) -> Finding:
+    step, legal = len(replayed.actions), list(replayed.legal_actions)
+    if step < len(record["actions"]):
+        reason = "the action was not allowed" if legal else "the round was already over"
+        return place.finding("actions", reason, f"actions[{step}]", record["actions"][step], legal)
+    reason = "the actions finish the round" if replayed.is_over else "the actions leave it open"
+    return place.finding("actions", reason, "state", record["state"], replayed.state)
+
+
+def _for_lack_of_funds(difference: Difference, replayed: Round) -> bool:
+    """An open round offers only what the balance could pay for, and an export has no ledger."""
+    free = affordable_actions(replayed, funds=0)
+    return difference.field == "available_actions" and difference.found == free
+
+
+def _check_of(field: str) -> Check:
+    return next(
+        (check for check, pattern in _CHECK_BY_FIELD if re.search(pattern, field)), "record"
+    )

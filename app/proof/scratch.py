@@ -1,0 +1,34 @@
+"""What a verification must remember, kept on disk so that its memory does not grow."""
+
+import sqlite3
+
+
+class Scratch:
+    """Numbered texts by key, in a temporary database that goes when it is closed."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.execute(
+            "CREATE TABLE entry (key TEXT, number INTEGER, text TEXT, PRIMARY KEY (key, number))"
+        )
+
+    def add(self, key: str, number: int, text: str = "") -> None:
+        self._db.execute("INSERT OR IGNORE INTO entry VALUES (?, ?, ?)", (key, number, text))
+
+    def first_use(self, key: str, number: int) -> int | None:
+        """The number under which this key was seen before. If there is none, it is now this."""
+        earlier = self._db.execute("SELECT number FROM entry WHERE key = ?", (key,)).fetchone()
+        if earlier is None:
+            self.add(key, number)
+            return None
+        return int(earlier[0])
+
+    def take(self, key: str) -> sqlite3.Cursor:
+        """Remove this key's entries, and give each one's number and text."""
+        return self._db.execute("DELETE FROM entry WHERE key = ? RETURNING number, text", (key,))
+
+    def rest(self) -> sqlite3.Cursor:
+        return self._db.execute("SELECT number, text FROM entry ORDER BY rowid")
+
+    def close(self) -> None:
+        self._db.close()

@@ -1,0 +1,234 @@
+"""Checking a whole export, a line at a time."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import IO, Any, Literal, NamedTuple, TypeAlias
+
+from app.engine.cards import CardSource
+from app.engine.money import format_amount, read_amount
+from app.engine.reading import InvalidInputError
+from app.engine.round import Round
+from app.proof import round_checks
+from app.proof.chain import Chain
+from app.proof.config import TableVersion
+from app.proof.export_lines import HeaderLine, Line, PairLine, read_lines
+from app.proof.findings import Finding, Notice, Place
+from app.proof.kept import KeptReceipts
+from app.proof.keyring import Keyring
+from app.proof.receipts import Claims, end_claims, round_claims
+from app.proof.record import RoundRecord
+from app.proof.replay import bets_of, deck_of, differences
+from app.proof.versions import Versions
+
+Status = Literal["passed", "pending", "failed"]
+
+# Each signed line's type of receipt, and the fields that the two share.
+_SIGNED = {
+    "commitment": ("commitment", ("number", "next_server_seed_hash")),
+    "pair": ("rotation", ("number", "server_seed_hash", "client_seed")),
+    "retirement": ("retirement", ("number", "server_seed_hash", "server_seed", "rounds", "reason")),
+    "end": ("end", ("seeds", "rounds", "next_server_seed_hash")),
+}
+
+
+class CheckedRound(NamedTuple):
+    """`replayed` is dealt from `server_seed` or, without one, from the cards that were shown."""
+
+    place: Place
+    status: Status
+    record: RoundRecord
+    version: TableVersion | None
+    server_seed: bytes | None
+    replayed: Round | None
+
+
+Item: TypeAlias = Finding | Notice | CheckedRound | Line
+
+
+@dataclass
+class Summary:
+    player: str | None = None
+    exported_at: str | None = None
+    fingerprints: list[str] = field(default_factory=list)
+    pairs: int = 0
+    rounds: Counter[Status] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
+
+
+class Verifier:
+    """Checks one export. `pinned` holds the fingerprints of the keys that may have signed it."""
+
+    def __init__(self, pinned: Collection[str] = (), kept: KeptReceipts | None = None) -> None:
+        self.summary = Summary()
+        self._pinned, self._kept = pinned, kept
+        self._keys, self._chain, self._versions = Keyring(), Chain(), Versions()
+        self._player = ""
+        self._wagered: Counter[tuple[str, str]] = Counter()  # By table and day.
+
+    def read(self, stream: IO[bytes]) -> Iterator[Item]:
+        """Each line's findings and notices, and then the line; a round as a `CheckedRound`.
+
+        Raises `InvalidInputError`, before yielding anything, if this is no export that we can read.
+        """
+        with closing(self._chain):
+            for item in self._items(stream):
+                if isinstance(item, Finding):
+                    self.summary.failures[item.check] += 1
+                yield item
+
+    def _items(self, stream: IO[bytes]) -> Iterator[Item]:
+        for line in read_lines(stream):
+            if isinstance(line, Finding):
+                yield line
+            elif line.type == "round":
+                yield from self._round(line.number, line.data)
+            else:
+                yield from self._line(line)
+                yield line
+        if self._kept and self._keys.readers:
+            yield from self._kept.unmatched(self._keys, self._player)
+
+    def _line(self, line: Line) -> Iterator[Finding | Notice]:
+        data = line.data
+        if line.type == "header":
+            yield from self._header(Place(line.number), data)
+        elif line.type == "table":
+            yield from self._versions.add(Place(line.number), data)
+        elif line.type in _SIGNED:
+            place = Place(line.number, data.get("number"))
+            kind, shared = _SIGNED[line.type]
+            stated = {"type": kind, "player": self._player} | {name: data[name] for name in shared}
+            claims = yield from self._keys.check(place, data["receipt"], stated)
+            yield from self._seed_line(place, line, claims)
+            if kind != "end":
+                yield from self._against_kept(place, (claims or {}) | stated, data["receipt"])
+
+    def _header(self, place: Place, header: HeaderLine) -> Iterator[Finding]:
+        self.summary.player = self._player = header["player"]
+        self.summary.exported_at = header["exported_at"]
+        for key in header["keys"]:
+            yield from self._keys.add(place, key, self._pinned)
+        self.summary.fingerprints = [reader.fingerprint for reader in self._keys.readers]
+
+    def _seed_line(
+        self, place: Place, line: Line, claims: Claims | None
+    ) -> Iterator[Finding | Notice]:
+        chain = self._chain
+        match line.type:
+            case "commitment":
+                yield from chain.commit(place, line.data)
+                # An earlier export could have ended here.
+                hash_ = line.data["next_server_seed_hash"]
+                ending = end_claims(self._player, chain.seeds, chain.rounds, hash_, at="")
+                yield from self._against_kept(place, ending, None)
+            case "pair":
+                self.summary.pairs += 1
+                yield from chain.rotate(place, line.data, claims)
+                yield from self._versions.commit(place, line.data, claims)
+            case "retirement":
+                yield from chain.retire(place, line.data, claims)
+            case "end":
+                yield from chain.end(place, line.data)
+
+    def _against_kept(self, place: Place, claims: Claims, receipt: str | None) -> Iterator[Finding]:
+        if self._kept:
+            yield from self._kept.compare(place, self._keys, claims, receipt)
+
+    def _round(self, line: int, record: RoundRecord) -> Iterator[Item]:
+        seed = self._chain.seed
+        place = Place(line, seed.number if seed else None, record["nonce"], record["id"])
+        findings = list(self._check_receipt(place, record))
+        version = replayed = secret = None
+        status: Status = "failed"
+        if seed is None or seed.pair is None or seed.retired:
+            findings.append(place.finding("chain", "the round does not follow a pair"))
+        else:
+            is_open = round_checks.is_open(record)
+            findings += self._chain.deal(place, seed, record["nonce"], is_open=is_open)
+            version, secret = self._versions.committed.get(record["table"]), seed.secret
+            findings += _check_origin(place, record, seed.pair, version)
+            findings += round_checks.check_house_actions(place, record)
+            if version:
+                replayed = self._replay(place, record, version, secret, findings)
+            if not findings and record["table"] not in self._versions.disputed:
+                unrevealed = seed.pair["server_seed"] is None
+                status = "passed" if secret else "pending" if unrevealed else "failed"
+        self.summary.rounds[status] += 1
+        yield from findings
+        yield from _notices(place, record)
+        yield CheckedRound(place, status, record, version, secret, replayed)
+
+    def _check_receipt(self, place: Place, record: RoundRecord) -> Iterator[Finding]:
+        if round_checks.is_open(record):
+            unset = {"receipt": None, "finished_at": None, "void": None}
+            for difference in differences(record, {**record, **unset}):
+                yield place.finding("record", "the round is still open", *difference)
+        else:
+            stated = round_claims(self._player, record)
+            yield from self._keys.check(place, record["receipt"], stated)
+            yield from self._against_kept(place, stated, record["receipt"])
+
+    def _replay(
+        self,
+        place: Place,
+        record: RoundRecord,
+        version: TableVersion,
+        secret: bytes | None,
+        findings: list[Finding],
+    ) -> Round | None:
+        try:
+            bets = bets_of(record)
+        except InvalidInputError as error:
+            findings.append(place.finding("limits", f"a bet {error}", "amount"))
+            return None
+        if objection := version.table.limits.objection(bets):
+            findings.append(place.finding("limits", objection, "amount"))
+        if secret:
+            cards: CardSource = deck_of(record, secret, version.table.rules)
+        else:
+            cards = round_checks.shown_cards(record)
+            findings += round_checks.check_shoe(place, record, version)
+        replayed = round_checks.replay_while_legal(record, version, cards, bets)
+        findings += round_checks.check_play(place, record, replayed, version)
+        day = (record["table"], record["dealt_at"][:10])
+        findings += round_checks.check_rebate(place, record, bets.main, version, self._wagered[day])
+        self._wagered[day] += bets.main
+        return replayed
+
+
+def _check_origin(
+    place: Place, record: RoundRecord, pair: PairLine, version: TableVersion | None
+) -> Iterator[Finding]:
+    for name in ("server_seed_hash", "client_seed"):
+        if record[name] != pair[name]:
+            yield place.finding("chain", "its pair says otherwise", name, record[name], pair[name])
+    if version is None:
+        reason = "the pair committed no such table"
+        yield place.finding("rules", reason, "table", record["table"], list(pair["tables"]))
+        return
+    for term in ("version", "rules_hash", "currency"):
+        if record[term] != version.config[term]:
+            reason = "the pair committed something else"
+            yield place.finding("rules", reason, term, record[term], version.config[term])
+
+
+def _notices(place: Place, record: RoundRecord) -> Iterator[Notice]:
+    if void := record["void"]:
+        net = _net(record, void["would_have_won"], void["would_have_rebated"])
+        yield Notice("void", place, net | {"was_open": void["was_open"], "reason": void["reason"]})
+    if record["forced"] and not void:
+        net = _net(record, record["amount_won"], record["rebate"])
+        yield Notice("forced", place, net | {"house_actions": record["house_actions"]})
+
+
+def _net(record: RoundRecord, won: str | None, rebate: str) -> dict[str, Any]:
+    """What the round was worth to the player, as played."""
+    net = None
+    with suppress(InvalidInputError):  # An amount that is none has failed a check already.
+        won_, rebate_, wagered = (
+            read_amount(text, whole_digits=64) for text in (won, rebate, record["amount_wagered"])
+        )
+        net = format_amount(won_ + rebate_ - wagered)
+    return {"net": net, "currency": record["currency"]}

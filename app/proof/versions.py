@@ -1,0 +1,66 @@
+"""The table versions in an export, and which of them a pair has committed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rfc8785 import CanonicalizationError
+
+from app.engine.money import read_amount
+from app.engine.reading import InvalidInputError, read_object
+from app.engine.side_bets import SIDE_BETS
+from app.proof.config import Config, TableVersion, canonical_hash, read_config, terms_hash
+from app.proof.export_lines import PairLine
+from app.proof.findings import Finding, Place
+from app.proof.receipts import Claims
+from app.proof.replay import differences
+
+_COMMITTED = ("version", "rules_hash", "terms_hash")
+
+
+class Versions:
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, int], TableVersion] = {}
+        # The versions of the current pair, and the tables whose version is not the signed one.
+        self.committed: dict[str, TableVersion] = {}
+        self.disputed: set[str] = set()
+        self._altered: set[tuple[str, int]] = set()
+
+    def add(self, place: Place, config: Config) -> Iterator[Finding]:
+        name = (config["table"], config["version"])
+        try:
+            version = read_config(config)
+            edges: dict[str, Any] = dict.fromkeys(SIDE_BETS, read_amount)
+            read_object(config["side_bet_edge_percent"], edges, required=edges)
+            hashes = {
+                "rules_hash": canonical_hash(config["rules"]),
+                "terms_hash": terms_hash(config),
+            }
+        except (InvalidInputError, CanonicalizationError) as error:
+            yield place.finding("rules", f"the table cannot be used: {error}")
+            return
+        stated = {"rules_hash": config["rules_hash"], "terms_hash": config["terms_hash"]}
+        for difference in differences(stated, hashes):
+            self._altered.add(name)
+            yield place.finding("rules", "the table does not have its stated hash", *difference)
+        first = self._known.setdefault(name, version)
+        for difference in differences(config, first.config):
+            yield place.finding("rules", "this version was given otherwise before", *difference)
+
+    def commit(self, place: Place, pair: PairLine, claims: Claims | None) -> Iterator[Finding]:
+        self.committed, self.disputed = {}, set()
+        stated: dict[str, Any] = {}
+        for table, number in pair["tables"].items():
+            if version := self._known.get((table, number)):
+                self.committed[table] = version
+                config: Any = version.config
+                stated[table] = {name: config[name] for name in _COMMITTED}
+                if (table, number) in self._altered:
+                    self.disputed.add(table)
+            else:
+                reason = f"the export lacks version {number} of the table"
+                yield place.finding("rules", reason, f"tables.{table}")
+        if claims is not None and (signed := claims.get("tables")) != stated:
+            agreed = signed if isinstance(signed, dict) else {}
+            self.disputed |= {table for table in stated if stated[table] != agreed.get(table)}
+            for difference in differences(stated, signed, "tables"):
+                yield place.finding("rules", "the rotation committed something else", *difference)
