@@ -80,7 +80,7 @@ def _compress_vector(_typing: Any, state: Any, block: Any, lane: Any) -> Any:
 
 
 @kernel
-def _compress(state: Words, block: Words, lanes: int) -> None:
+def _compress(state: Words, block: Words, lanes: int | np.intp) -> None:
     for lane in range(0, lanes, VECTOR_LANES):
         _compress_vector(state, block, lane)  # type: ignore[call-arg]
 
@@ -133,7 +133,7 @@ def draw_numbers(
         _spread(state, midstates[which])
         for start in range(0, len(shared), BLOCK_WORDS):
             _spread(block, shared[start:])
-            _compress(state, block, 1)
+            _compress(state, block, np.intp(1))  # A literal would be compiled apart.
         for row in range(DIGEST_WORDS):
             midstates[which, row] = state[row, 0]
 
