@@ -18,8 +18,9 @@ from app.odds.hands import Counts, Numbers
 NATURAL = DEALER_OUTCOMES.index("natural")
 _BUST = DEALER_OUTCOMES.index("bust")
 _STILL_DRAWING = len(DEALER_OUTCOMES)
-# Shoes worked on at once: few enough for the arrays to stay in the processor's cache.
-_BATCH = 256
+# Shoes worked on at once. With more, the arrays leave the processor's cache and BLAS shares each
+# product among threads, which on a busy machine wait on each other and take ten times as long.
+_BATCH = 128
 
 
 def example_hand(outcome: str) -> tuple[Card, ...]:
