@@ -37,7 +37,7 @@ def verify_export(file: Path, pinned: list[str], receipts: Path | None, *, as_js
     with TemporaryFile("w+", encoding="utf-8") as notices:
         net: Counter[tuple[str, str]] = Counter()
         with _reading(file, "Verifying") as stream:
-            for item in verifier.read(stream):
+            for item in verifier.read(stream, second_core=True):
                 if isinstance(item, Notice):
                     print(json.dumps(item.as_json()) if as_json else _label(item), file=notices)
                     if amount := item.details.get("net"):

@@ -4,10 +4,11 @@ import codecs
 import json
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import IO, Annotated, Any, NamedTuple
+from typing import IO, Annotated, Any, NamedTuple, TypeAlias
 
 import orjson
 from pydantic import Field, TypeAdapter, ValidationError
+from pydantic_core import SchemaValidator
 from typing_extensions import TypedDict
 
 from app.engine.reading import InvalidInputError, quote
@@ -21,6 +22,8 @@ MAX_LINE_BYTES = 1 << 20
 MAX_KEYS = 16
 AUDIT_PREFIX = "audit_"
 
+# A line's number in the file, and its bytes.
+RawLine: TypeAlias = tuple[int, bytes]
 Count = Annotated[int, Field(ge=0, le=MAX_NONCE)]
 
 
@@ -97,7 +100,7 @@ class Line(NamedTuple):
     data: Any
 
 
-def filled_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+def filled_lines(stream: IO[bytes]) -> Iterator[RawLine]:
     """Each line that is not blank, with its number. One over the limit is the last."""
     for number, raw in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
         if len(raw) > MAX_LINE_BYTES:
@@ -108,13 +111,17 @@ def filled_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
 
 
 def read_lines(stream: IO[bytes]) -> Iterator[Line | Finding]:
+    return parse_lines(filled_lines(stream))
+
+
+def parse_lines(lines: Iterator[RawLine]) -> Iterator[Line | Finding]:
     """The lines from `header` to `end`, and a finding for each that is malformed.
 
     Raises `InvalidInputError`, before yielding anything, if this is no export that we can read.
     """
     started = ended = False
     number = 0
-    for number, raw in filled_lines(stream):
+    for number, raw in lines:
         if not started:
             _require_export(raw)
         place = Place(number)
@@ -192,7 +199,18 @@ def _parse(raw: bytes) -> tuple[str, Any]:
 
 @cache
 def _validator(kind: str) -> Callable[[Any], Any]:
-    return partial(TypeAdapter(_SHAPES[kind]).validator.validate_python, strict=True)
+    schema = _failing_fast(TypeAdapter(_SHAPES[kind]).core_schema)
+    return partial(SchemaValidator(schema).validate_python, strict=True)
+
+
+def _failing_fast(schema: Any) -> Any:
+    """Stop at a collection's first bad item. One line could otherwise make millions of errors."""
+    if isinstance(schema, list):
+        return [_failing_fast(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    stop = {"fail_fast": True} if schema.get("type") in ("list", "dict") else {}
+    return {name: _failing_fast(part) for name, part in schema.items()} | stop
 
 
 def _validate_by_value(kind: str, raw: bytes) -> Any:

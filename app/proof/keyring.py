@@ -7,12 +7,13 @@ from app.proof.export_lines import Key
 from app.proof.findings import Finding, Place
 from app.proof.receipts import Claims
 from app.proof.replay import differences
-from app.proof.signing import BadReceiptError, ReceiptReader
+from app.proof.signing import BadReceiptError, ReceiptReader, unverified_claims
 
 
 class Keyring:
     def __init__(self) -> None:
         self.readers: list[ReceiptReader] = []
+        self.signed: set[str] = set()  # Receipts whose signatures were checked ahead.
 
     def add(self, place: Place, key: Key, pinned: Collection[str]) -> Iterator[Finding]:
         try:
@@ -30,6 +31,8 @@ class Keyring:
 
     def claims(self, receipt: str | None) -> Claims | None:
         """What the receipt says, if one of the keys signed it."""
+        if receipt is not None and receipt in self.signed:
+            return unverified_claims(receipt)
         for reader in self.readers:
             try:
                 return reader.claims(receipt)

@@ -57,7 +57,7 @@ def unverified_claims(receipt: str) -> dict[str, Any]:
     """What a receipt says, whoever signed it."""
     try:
         _, payload, _ = receipt.split(".")
-        claims = orjson.loads(_decode(payload))
+        claims = orjson.loads(base64.urlsafe_b64decode(payload + "=="))
     except ValueError:
         raise BadReceiptError("it is not a compact JWS") from None
     if not isinstance(claims, dict):
@@ -83,6 +83,7 @@ class ReceiptReader:
     """Opens the receipts of one public key."""
 
     def __init__(self, x: str) -> None:
+        self.x = x
         self.fingerprint = fingerprint(x)
         self._key = VerifyKey(_decode(x))
 

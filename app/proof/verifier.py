@@ -13,10 +13,11 @@ from app.engine.round import Round
 from app.proof import round_checks
 from app.proof.chain import Chain
 from app.proof.config import TableVersion
-from app.proof.export_lines import HeaderLine, Line, PairLine, read_lines
+from app.proof.export_lines import HeaderLine, Line, PairLine, RawLine, filled_lines, parse_lines
 from app.proof.findings import Finding, Notice, Place
 from app.proof.kept import KeptReceipts
 from app.proof.keyring import Keyring
+from app.proof.lookahead import with_lookahead
 from app.proof.receipts import Claims, end_claims, round_claims
 from app.proof.record import RoundRecord
 from app.proof.replay import bets_of, deck_of, differences
@@ -67,19 +68,21 @@ class Verifier:
         self._player = ""
         self._wagered: Counter[tuple[str, str]] = Counter()  # By table and day.
 
-    def read(self, stream: IO[bytes]) -> Iterator[Item]:
+    def read(self, stream: IO[bytes], *, second_core: bool = False) -> Iterator[Item]:
         """Each line's findings and notices, and then the line; a round as a `CheckedRound`.
 
+        With `second_core`, a long export's signatures are checked in a spawned process.
         Raises `InvalidInputError`, before yielding anything, if this is no export that we can read.
         """
+        lines = filled_lines(stream)
         with closing(self._chain):
-            for item in self._items(stream):
+            for item in self._items(with_lookahead(lines, self._keys) if second_core else lines):
                 if isinstance(item, Finding):
                     self.summary.failures[item.check] += 1
                 yield item
 
-    def _items(self, stream: IO[bytes]) -> Iterator[Item]:
-        for line in read_lines(stream):
+    def _items(self, lines: Iterator[RawLine]) -> Iterator[Item]:
+        for line in parse_lines(lines):
             if isinstance(line, Finding):
                 yield line
             elif line.type == "round":

@@ -1,0 +1,186 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+import pytest
+
+from app.cli.main import main
+from tests.support.forgery import House
+from tests.support.forgery_cases import CASES, full_history, short_history
+from tests.support.vectors import own
+
+VECTORS = own("cards.json")
+EXAMPLE = VECTORS["streams"][0]
+SEEDS = ["--server-seed", EXAMPLE["server_seed"], "--client-seed", EXAMPLE["client_seed"]]
+SEEDS += ["--nonce", "5"]
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def verify(monkeypatch, capsys, tmp_path):
+    """Run the command. An argument that is bytes becomes a file."""
+
+    def run(*arguments):
+        words = ["fairjack", "verify"]
+        for index, argument in enumerate(arguments):
+            if isinstance(argument, bytes):
+                (path := tmp_path / f"file-{index}").write_bytes(argument)
+                argument = str(path)
+            words.append(argument)
+        monkeypatch.setattr(sys, "argv", words)
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Ran(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+def test_a_sound_export_passes_and_lists_what_the_house_did(verify):
+    house = full_history()
+    ran = verify(house.export(), "--receipts", house.kept_file(), "--key", house.fingerprint)
+    assert (ran.code, ran.err) == (0, "")
+    assert house.fingerprint in ran.out
+    assert "28 passed, 5 pending, 0 failed" in ran.out
+    assert "5 pending until you rotate" in ran.out
+    assert "Verified" not in ran.out
+    counts = {"Void:": 4, "Forced:": 1, "Retirement:": 3, "Reused client seed:": 1}
+    assert {label: ran.out.count(label) for label in counts} == counts
+    assert "Net value of void rounds to the player, as played: 18071.33492 USD" in ran.out
+
+
+def test_an_export_with_nothing_pending_is_verified(verify):
+    house = short_history()
+    house.rotate()
+    assert "Verified." in verify(house.export()).out
+
+
+def test_a_failure_names_the_round_the_field_and_both_values(verify):
+    ran = verify(CASES["changed_payout"]().export)
+    assert ran.code == 1
+    assert (
+        'seed 0, nonce 1, line 8: a replay disagrees: amount_won is "19", expected "20"' in ran.out
+    )
+    assert "NOT VERIFIED" in ran.out
+
+
+@pytest.mark.parametrize(
+    "name", ["truncated_within_a_line", "signed_again_with_another_key", "house_rewrites_a_bet"]
+)
+def test_json_names_the_failed_check(verify, name):
+    case = CASES[name]()
+    options = ["--receipts", case.kept] if case.kept else []
+    ran = verify(case.export, "--json", "--key", House().fingerprint, *options)
+    report = json.loads(ran.out)
+    assert (ran.code, report["ok"]) == (1, False)
+    assert {failure["check"] for failure in report["failures"]} == {case.check}
+
+
+def test_json_lists_every_notice(verify):
+    report = json.loads(verify(full_history().export(), "--json").out)
+    assert report["ok"]
+    assert report["rounds"] == {"passed": 28, "pending": 5, "failed": 0}
+    assert len(report["notices"]) == 9
+
+
+def test_a_flood_of_failures_is_counted_and_not_printed(verify):
+    header = House().export().partition(b"\n")[0]
+    ran = verify(header + b"\n?" * 1000)
+    assert ran.out.count("Failed") == 100
+    assert "and 900 more" in ran.out
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_no_text_reaches_the_terminal_as_a_control(verify, options):
+    nasty = "\x1b]0;x\x07\x9b2J\u202e\r\nVerified."
+    house = House(player=nasty)
+    house.rotate("\u202e[red]")
+    house.void(house.play(edit=lambda record: record.update(id=nasty, currency=nasty)), nasty)
+    house.rotate("\u202e[red]")
+    house.retire(nasty)
+    ran = verify(house.export(), *options)
+    assert ran.code == 1
+    assert all(line.isprintable() for line in ran.out.split("\n"))
+    assert "\nVerified." not in ran.out
+    assert "\\u202e[red]" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([b"hello"], "file-0 is not a Fairjack export"),
+        (["no-such-file"], "no-such-file: No such file"),
+        (["."], "Is a directory"),
+        ([b"", "--receipts", b"hello"], "file-2 line 1 is not a receipt"),
+        ([b"", "--key", "abc"], "--key must be a fingerprint"),
+        ([b"", "--nonce", "0"], "--nonce is for one round"),
+        ([], "give an export's FILE"),
+        (SEEDS[:2], "needs --client-seed, --nonce"),
+        ([*SEEDS, "--server-seed", "abc"], "--server-seed: must be 64 hex digits"),
+        ([*SEEDS, "--nonce", "-1"], "--nonce: must be from 0"),
+        ([*SEEDS, "--actions", "twist"], "--actions: must be one of"),
+        ([*SEEDS, "--side-bet", "perfect_pair=1"], "did you mean 'perfect_pairs'"),
+    ],
+)
+def test_unusable_input_gets_its_cause_and_exit_2(verify, arguments, cause):
+    ran = verify(*arguments)
+    assert (ran.code, ran.out) == (2, "")
+    assert cause in ran.err
+
+
+def test_one_round_is_replayed_from_its_seeds(verify):
+    promised = VECTORS["server_seed_hash"].upper()
+    ran = verify(*SEEDS, "--server-seed-hash", promised, "--amount", "10", "--actions", "Double")
+    assert ran.code == 0
+    assert "(matches)" in ran.out
+    assert "4H 7C KS = 21, bet 20: win, pays 40" in ran.out
+    assert "c76e27a9b9c03bb20d3668b6c418900f95f50cbd4abf25fb9f741569250331ea" in ran.out
+
+
+def test_one_round_takes_a_table_and_side_bets(verify):
+    ran = verify(*SEEDS, "--table", "six-deck", "--side-bet", "perfect_pairs=2", "--json")
+    result = json.loads(ran.out)
+    assert result["cards"] == VECTORS["streams"][8]["cards"]
+    assert result["round"]["amount_wagered"] == "3"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--server-seed-hash", "0" * 64], "DOES NOT MATCH"), (["--actions", "split"], "not allowed")],
+)
+def test_one_round_can_fail(verify, options, cause):
+    ran = verify(*SEEDS, *options)
+    assert ran.code == 1
+    assert cause in ran.out
+
+
+def test_a_terminal_gets_a_progress_bar_on_stderr(tmp_path):
+    (path := tmp_path / "export.jsonl").write_bytes(short_history().export())
+    screen, terminal = pty.openpty()
+    command = [
+        sys.executable,
+        "-c",
+        "from app.cli.main import main; main()",
+        "verify",
+        "-",
+        "--json",
+    ]
+    with path.open("rb") as export:
+        environment = os.environ | {"TERM": "xterm"}
+        out = subprocess.check_output(command, stdin=export, stderr=terminal, env=environment)
+    os.close(terminal)
+    shown = b""
+    with os.fdopen(screen, "rb", buffering=0) as display, suppress(OSError):
+        while chunk := display.read(4096):
+            shown += chunk
+    assert b"Verifying" in shown
+    assert b"100%" in shown
+    assert json.loads(out)["ok"]

@@ -1,0 +1,26 @@
+"""Running the Python verifier on bytes."""
+
+import io
+from typing import NamedTuple
+
+from app.proof.findings import Finding, Notice
+from app.proof.kept import KeptReceipts
+from app.proof.verifier import CheckedRound, Summary, Verifier
+
+
+class Verdict(NamedTuple):
+    summary: Summary
+    findings: list[Finding]
+    notices: list[Notice]
+    rounds: list[CheckedRound]
+
+    @property
+    def checks(self):
+        return {finding.check for finding in self.findings}
+
+
+def verdict(export, kept=None, pinned_key=None, **options):
+    verifier = Verifier([pinned_key] if pinned_key else [], kept and KeptReceipts(io.BytesIO(kept)))
+    items = list(verifier.read(io.BytesIO(export), **options))
+    kinds = (Finding, Notice, CheckedRound)
+    return Verdict(verifier.summary, *([i for i in items if isinstance(i, k)] for k in kinds))
