@@ -157,13 +157,14 @@ def _require_export(first_line: bytes) -> None:
     try:
         header = orjson.loads(first_line)
     except orjson.JSONDecodeError:
-        if first_line.startswith(b"{") and f'"{FORMAT}"'.encode() in first_line:
+        is_one_line = first_line.startswith(b"{") and b"\r" not in first_line.rstrip()
+        if is_one_line and f'"{FORMAT}"'.encode() in first_line:
             return  # Ours, but cut or damaged.
         header = None
     if not (isinstance(header, dict) and header.get("format") == FORMAT):
         raise InvalidInputError(
             "is not a Fairjack export, which is UTF-8 text with one JSON object on each line, "
-            f'the first of which has "format": "{FORMAT}"'
+            f'LF or CRLF line ends, and "format": "{FORMAT}" in its first line'
         )
     version = header.get("format_version")
     if isinstance(version, int | float) and version > FORMAT_VERSION:

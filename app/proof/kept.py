@@ -37,8 +37,8 @@ class KeptReceipts:
                 self._waiting.add(_subject(unverified_claims(receipt)), number, receipt)
             except BadReceiptError as error:
                 raise InvalidInputError(
-                    f"line {number} is not a receipt: {error}. "
-                    "The file must be UTF-8 text with one receipt on each line"
+                    f"line {number} is not a receipt: {error}. The file must be UTF-8 text "
+                    "with one receipt on each line, ended by LF or CRLF"
                 ) from None
             self.count += 1
         if not self.count:

@@ -111,7 +111,7 @@ def check_rebate(
     found = {"effective_edge": (record["effective_edge"], due.effective_edge)}
     if void := record["void"]:
         found["void.would_have_rebated"] = (void["would_have_rebated"], due.amount)
-    elif not (is_open(record) and record["rebate"] == "0"):
+    else:
         found["rebate"] = (record["rebate"], due.amount)
     for field, (text, amount) in found.items():
         if text != (expected := format_amount(amount)):

@@ -1,6 +1,7 @@
 """What a verification must remember, kept on disk so that its memory does not grow."""
 
 import sqlite3
+from collections.abc import Iterator
 
 
 class Scratch:
@@ -8,6 +9,7 @@ class Scratch:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
+        self._db.execute("PRAGMA journal_mode = OFF")
         self._db.execute(
             "CREATE TABLE entry (key TEXT, number INTEGER, text TEXT, PRIMARY KEY (key, number))"
         )
@@ -23,11 +25,12 @@ class Scratch:
             return None
         return int(earlier[0])
 
-    def take(self, key: str) -> sqlite3.Cursor:
+    def take(self, key: str) -> Iterator[tuple[int, str]]:
         """Remove this key's entries, and give each one's number and text."""
-        return self._db.execute("DELETE FROM entry WHERE key = ? RETURNING number, text", (key,))
+        yield from self._db.execute("SELECT number, text FROM entry WHERE key = ?", (key,))
+        self._db.execute("DELETE FROM entry WHERE key = ?", (key,))
 
-    def rest(self) -> sqlite3.Cursor:
+    def rest(self) -> Iterator[tuple[int, str]]:
         return self._db.execute("SELECT number, text FROM entry ORDER BY rowid")
 
     def close(self) -> None:

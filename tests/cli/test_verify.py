@@ -162,6 +162,13 @@ def test_one_round_can_fail(verify, options, cause):
     assert cause in ran.out
 
 
+def test_text_that_the_output_cannot_encode_is_spelled_out(verify):
+    sys.stdout.reconfigure(encoding="ascii")
+    ran = verify(House(player="Zoë").export())
+    assert ran.code == 0
+    assert "Zo\\xeb" in ran.out
+
+
 def test_a_terminal_gets_a_progress_bar_on_stderr(tmp_path):
     (path := tmp_path / "export.jsonl").write_bytes(short_history().export())
     screen, terminal = pty.openpty()

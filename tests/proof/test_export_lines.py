@@ -23,7 +23,7 @@ ODD_VALUES = [
 ]
 # What no receipt signs and no replay gives.
 THE_HOUSES_WORD = r"header\.(exported_at|keys\.0\.(use|alg))|round\.updated_at"
-THE_HOUSES_WORD_WHILE_OPEN = r"round\.(id|balance|dealt_at|rebate|available_actions\.2)"
+THE_HOUSES_WORD_WHILE_OPEN = r"round\.(id|balance|dealt_at|available_actions\.2)"
 
 
 @pytest.fixture(scope="module")
@@ -129,6 +129,7 @@ def test_a_file_cut_anywhere_is_truncated():
         (b'{"type": "header"}\n', "not a Fairjack export"),
         (b'{\n  "format": "fairjack-export"\n}', "one JSON object on each line"),
         ('{"format": "fairjack-export"}'.encode("utf-16"), "UTF-8"),
+        (b'{"format": "fairjack-export"}\r{}\r', "LF or CRLF"),
         (gzip.compress(b"{}", mtime=0), "not a Fairjack export"),
         (b'{"type": "header", "format": "fairjack-export", "format_version": 2}', "newer"),
     ],
