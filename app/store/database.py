@@ -1,0 +1,84 @@
+"""Connections and transactions."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from sqlalchemy import Connection
+from sqlalchemy.ext.asyncio import AsyncEngine
+
+from app.store.dialects import DATABASE_ERRORS, create_engine
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 5.0
+_READ_CONNECTIONS = 6
+
+
+class DatabaseError(Exception):
+    """The database could not be reached, or a commit's outcome is unknown."""
+
+
+class RolledBackError(DatabaseError):
+    """The transaction failed before its commit, so it is safe to try again."""
+
+
+class Database:
+    """Runs plain synchronous SQLAlchemy functions, each in one transaction."""
+
+    def __init__(self, location: str | Path) -> None:
+        self.writer = create_engine(location, writer=True, connections=2)
+        self.reader = create_engine(location, writer=False, connections=_READ_CONNECTIONS)
+
+    async def read(
+        self, work: Callable[[Connection], T], patience: float | None = PATIENCE_SECONDS
+    ) -> T:
+        try:
+            return await _run(self.reader, work, patience)
+        except RolledBackError:
+            # After the database restarts, the pool's first connection is a dead one.
+            return await _run(self.reader, work, patience)
+
+    async def write(
+        self, work: Callable[[Connection], T], patience: float | None = PATIENCE_SECONDS
+    ) -> T:
+        """Returns only after the commit."""
+        return await _run(self.writer, work, patience)
+
+    async def close(self) -> None:
+        await self.writer.dispose()
+        await self.reader.dispose()
+
+
+@asynccontextmanager
+async def open_database(location: str | Path) -> AsyncIterator[Database]:
+    database = Database(location)
+    try:
+        yield database
+    finally:
+        await database.close()
+
+
+async def _run(engine: AsyncEngine, work: Callable[[Connection], T], patience: float | None) -> T:
+    try:
+        async with asyncio.timeout(patience), engine.connect() as connection:
+            return await connection.run_sync(_transact, work)
+    except DATABASE_ERRORS as error:
+        raise DatabaseError(_describe(error)) from error
+
+
+def _transact(connection: Connection, work: Callable[[Connection], T]) -> T:
+    try:
+        result = work(connection)
+    except DATABASE_ERRORS as error:
+        raise RolledBackError(_describe(error)) from error
+    connection.commit()
+    return result
+
+
+def _describe(error: BaseException) -> str:
+    """The first line only: the rest can quote the rows that failed."""
+    cause = getattr(error, "orig", None) or error
+    return str(cause).partition("\n")[0] or type(cause).__name__

@@ -1,0 +1,204 @@
+"""Every difference between SQLite and Postgres."""
+
+import sqlite3
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import asyncpg
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from app.engine.money import ONE, Amount, format_amount, to_amount
+
+# What a driver raises when the database cannot be reached or cannot do what it was asked.
+DATABASE_ERRORS = (
+    sa.exc.DBAPIError,
+    sa.exc.TimeoutError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    sqlite3.Error,
+    OSError,
+)
+
+_CONNECT_SECONDS = 3
+_SQLITE_BUSY_SECONDS = 4
+_MIGRATION_LOCK = 0x21_FA12
+_DIGITS_SUMMED_TOGETHER = 9
+
+
+def create_engine(database: str | Path, *, writer: bool, connections: int) -> AsyncEngine:
+    options: dict[str, Any] = {
+        "pool_size": connections,
+        "max_overflow": 0,
+        # Parameters hold rounds and sealed seeds, which must stay out of errors and logs.
+        "hide_parameters": True,
+        "json_serializer": lambda value: orjson.dumps(value).decode(),
+        "json_deserializer": orjson.loads,
+    }
+    if isinstance(database, Path):
+        return _sqlite_engine(database, writer, options)
+    return create_async_engine(
+        "postgresql+asyncpg://",
+        connect_args={
+            # asyncpg reads the URL itself, so `?sslmode=require` and its kin work.
+            "dsn": database,
+            "timeout": _CONNECT_SECONDS,
+            # No named statements: behind PgBouncer the next transaction has another session.
+            "statement_cache_size": 0,
+            "prepared_statement_cache_size": 0,
+            "prepared_statement_name_func": lambda: "",
+        },
+        isolation_level="READ COMMITTED",
+        **options,
+    )
+
+
+def _sqlite_engine(file: Path, writer: bool, options: dict[str, Any]) -> AsyncEngine:
+    url = sa.URL.create("sqlite+aiosqlite", database=str(file))
+    engine = create_async_engine(url, connect_args={"timeout": _SQLITE_BUSY_SECONDS}, **options)
+
+    @sa.event.listens_for(engine.sync_engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.isolation_level = None
+        cursor = connection.cursor()
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            cursor.execute(f"PRAGMA {pragma}")
+        cursor.close()
+
+    @sa.event.listens_for(engine.sync_engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        # SQLite ignores FOR UPDATE, so a writer takes the whole database before it reads.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writer else "BEGIN")
+
+    return engine
+
+
+def _is_sqlite(dialect: sa.Dialect) -> bool:
+    return dialect.name == "sqlite"
+
+
+def lock_schema(connection: sa.Connection) -> None:
+    """Make servers that start together take turns. A SQLite writer is alone already."""
+    if not _is_sqlite(connection.dialect):
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+
+
+def hold_snapshot(connection: sa.Connection) -> None:
+    """Let every read of this transaction see one moment, as SQLite's do already."""
+    if not _is_sqlite(connection.dialect):
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+
+
+def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> sa.Index:
+    condition = sa.text(where)
+    return sa.Index(
+        name, *columns, unique=unique, sqlite_where=condition, postgresql_where=condition
+    )
+
+
+# Compared byte by byte on both databases, whatever the locale.
+Name = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+# SQLite numbers rows by itself only in a column of exactly this type.
+Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+class Money(sa.TypeDecorator[Amount]):
+    """NUMERIC on Postgres. SQLite has no exact decimal, so there it is text with 18 places."""
+
+    impl = sa.Numeric
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: sa.Dialect) -> sa.types.TypeEngine[Any]:
+        return dialect.type_descriptor(sa.Text() if _is_sqlite(dialect) else sa.Numeric())
+
+    def process_bind_param(self, value: Amount | None, dialect: sa.Dialect) -> Any:
+        if value is None:
+            return None
+        if not _is_sqlite(dialect):
+            return Decimal(format_amount(value))
+        whole, part = divmod(abs(value), ONE)
+        return f"{'-' if value < 0 else ''}{whole}.{part:018d}"
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Amount | None:
+        if value is None:
+            return None
+        return to_amount(value if _is_sqlite(dialect) else f"{value:f}")
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC. SQLite drops the zone."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class _TextList(sa.TypeDecorator[Sequence[str]]):
+    impl = sa.Text
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: sa.Dialect) -> sa.types.TypeEngine[Any]:
+        return dialect.type_descriptor(sa.Text() if _is_sqlite(dialect) else sa.ARRAY(sa.Text))
+
+    def process_bind_param(self, value: Sequence[str] | None, dialect: sa.Dialect) -> Any:
+        return orjson.dumps(value).decode() if _is_sqlite(dialect) else value
+
+
+class _Among(FunctionElement[Any]):
+    inherit_cache = True
+
+
+def among(column: sa.ColumnElement[str], parameter: str) -> sa.ColumnElement[Any]:
+    """`column IN parameter`, with one SQL text for lists of any length."""
+    return _Among(column, sa.bindparam(parameter, type_=_TextList()))
+
+
+@compiles(_Among)
+def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, values = (compiler.process(clause, **options) for clause in element.clauses)
+    if _is_sqlite(compiler.dialect):
+        return f"{column} IN (SELECT value FROM json_each({values}))"
+    return f"{column} = ANY({values})"
+
+
+class ShortLockWaits(FunctionElement[str]):
+    """Selecting this limits the transaction's lock waits, without a round trip of its own."""
+
+    inherit_cache = True
+
+
+@compiles(ShortLockWaits)
+def _compile_short_lock_waits(_: ShortLockWaits, compiler: SQLCompiler, **options: Any) -> str:
+    return "NULL" if _is_sqlite(compiler.dialect) else "set_config('lock_timeout', '100ms', true)"
+
+
+def exact_sum(dialect: sa.Dialect, column: sa.Column[Amount]) -> sa.ColumnElement[Any]:
+    """SUM of amounts that are not negative. Pass what it selects to `read_exact_sum`."""
+    if not _is_sqlite(dialect):
+        return sa.func.sum(column)
+    # Nine digits at a time, from the last place up, stay exact in 64-bit integers.
+    name, size = column.name, _DIGITS_SUMMED_TOGETHER
+    parts = [f"sum(CAST(substr({name}, {-end}, {size}) AS INTEGER))" for end in (9, 18, 28)]
+    parts += [
+        f"sum(CASE WHEN length({name}) > 28 THEN CAST(substr({name}, {-end}, {size}) AS INTEGER) "
+        "ELSE 0 END)"
+        for end in (37, 46, 55)
+    ]
+    return sa.literal_column(f"json_array({', '.join(parts)})")
+
+
+def read_exact_sum(selected: Amount | str) -> Amount:
+    if isinstance(selected, int):
+        return selected
+    parts = enumerate(orjson.loads(selected))
+    return sum(part * 10 ** (_DIGITS_SUMMED_TOGETHER * place) for place, part in parts)

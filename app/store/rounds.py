@@ -1,0 +1,90 @@
+"""Queries on rounds."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from app.engine.money import Amount
+from app.store.dialects import exact_sum, read_exact_sum
+from app.store.paging import PageRequest, Rows, fetch_page
+from app.store.schema import PLAYER_ID_PATTERN, rounds
+
+# A literal, so that both planners can see that the partial index applies.
+IS_OPEN = rounds.c.status == sa.literal_column("'open'")
+
+_ROUND_ID = re.compile(f"({PLAYER_ID_PATTERN})" + r"-(0|[1-9][0-9]{0,8})-(0|[1-9][0-9]{0,15})")
+
+
+class RoundKey(NamedTuple):
+    """A round's id spells out its key, so finding it needs no index and no other shard."""
+
+    player_id: str
+    seed: int
+    nonce: int
+
+    @property
+    def id(self) -> str:
+        return f"{self.player_id}-{self.seed}-{self.nonce}"
+
+    @classmethod
+    def of(cls, round_id: str) -> "RoundKey | None":
+        parts = _ROUND_ID.fullmatch(round_id)
+        return cls(parts[1], int(parts[2]), int(parts[3])) if parts else None
+
+
+class Totals(NamedTuple):
+    rounds: int = 0
+    variance: float = 0.0
+    wagered: Amount = 0
+    won: Amount = 0
+    rebate: Amount = 0
+    expected_win: Amount = 0
+
+
+_FIND = sa.select(rounds).where(*(rounds.c[key] == sa.bindparam(key) for key in RoundKey._fields))
+_RECORDS = sa.select(rounds.c.player_id, rounds.c.seed, rounds.c.nonce, rounds.c.record)
+
+
+def find_round(connection: sa.Connection, key: RoundKey) -> Any:
+    return connection.execute(_FIND, key._asdict()).first()
+
+
+def page_of_rounds(
+    connection: sa.Connection, player_id: str, page: PageRequest, *, newest_first: bool = True
+) -> Rows:
+    query = _RECORDS.where(rounds.c.player_id == player_id)
+    key = (rounds.c.seed, rounds.c.nonce)
+    return fetch_page(connection, query, key, page, newest_first=newest_first)
+
+
+def page_of_open_rounds(
+    connection: sa.Connection, idle_since: datetime | None, page: PageRequest
+) -> Rows:
+    query = _RECORDS.where(IS_OPEN)
+    if idle_since:
+        query = query.where(rounds.c.updated_at <= idle_since)
+    return fetch_page(connection, query, (rounds.c.player_id,), page, newest_first=False)
+
+
+def daily_totals(
+    connection: sa.Connection, first: date, last: date, table: str | None
+) -> dict[tuple[str, str, int], dict[str, Totals]]:
+    """Totals by (day, table, version), then by status."""
+    group: Sequence[Any] = (rounds.c.day, rounds.c.table_name, rounds.c.version, rounds.c.status)
+    amounts = [exact_sum(connection.dialect, rounds.c[name]) for name in Totals._fields[2:]]
+    query = (
+        sa.select(*group, sa.func.count(), sa.func.sum(rounds.c.variance), *amounts)
+        .where(rounds.c.day.between(first.isoformat(), last.isoformat()))
+        .group_by(*group)
+        .order_by(*group)
+    )
+    if table:
+        query = query.where(rounds.c.table_name == table)
+    totals: dict[tuple[str, str, int], dict[str, Totals]] = {}
+    for day, name, version, status, count, variance, *sums in connection.execute(query):
+        by_status = totals.setdefault((day, name, version), {})
+        by_status[status] = Totals(count, variance, *map(read_exact_sum, sums))
+    return totals
