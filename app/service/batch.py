@@ -1,0 +1,76 @@
+"""Many commands in one transaction: lock, load, run, write."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import orjson
+from sqlalchemy import Connection
+
+from app.service.idempotency import RequestKey, first_answer, keep_answer
+from app.service.refusals import RefusedError
+from app.service.transaction import Equipment, Transaction, stale_secret_key
+from app.service.vault import WrongKeyError
+from app.store.accounts import load_accounts, lock_players
+from app.store.answers import find_answers
+from app.store.dialects import DATABASE_ERRORS
+from app.store.writes import Writes, write_all
+
+# Returns its answer as JSON, or as a value to be written as JSON.
+Command: TypeAlias = Callable[[Transaction], Any]
+Outcome: TypeAlias = bytes | Exception
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Job:
+    command: Command
+    player_id: str | None = None
+    key: RequestKey | None = None
+    # Runs before a kept answer is given out, so that a revoked token gets none.
+    authorize: Command | None = None
+    failures: int = 0
+    was_busy: bool = False
+    answer: asyncio.Future[bytes] = field(default_factory=asyncio.Future)
+
+
+def run_batch(
+    connection: Connection, equipment: Equipment, jobs: Sequence[Job]
+) -> dict[Job, Outcome]:
+    """Run jobs of different players. Those whose player is busy elsewhere get no outcome."""
+    ids = sorted(job.player_id for job in jobs if job.player_id)
+    busy = lock_players(connection, ids) if ids else set()
+    jobs = [job for job in jobs if job.player_id not in busy]
+    if not jobs:
+        return {}
+    accounts = load_accounts(connection, [id_ for id_ in ids if id_ not in busy]) if ids else {}
+    keys = [job.key.key for job in jobs if job.key]
+    kept = find_answers(connection, keys) if keys else {}
+
+    tx = Transaction(connection, equipment, accounts)
+    outcomes, changes = {}, []
+    for job in jobs:
+        outcomes[job] = _run_job(tx, job, kept)
+        changes.append(tx.writes)
+        tx.writes = Writes()
+    write_all(connection, changes)
+    return outcomes
+
+
+def _run_job(tx: Transaction, job: Job, kept: dict[str, Any]) -> Outcome:
+    outcome: Outcome
+    try:
+        if job.authorize:
+            job.authorize(tx)
+        if job.key and job.key.key in kept:
+            return first_answer(kept[job.key.key], job.key)
+        answer = job.command(tx)
+        outcome = answer if isinstance(answer, bytes) else orjson.dumps(answer)
+    except DATABASE_ERRORS:
+        raise  # The whole transaction is lost.
+    except Exception as error:
+        tx.writes = Writes()
+        outcome = stale_secret_key() if isinstance(error, WrongKeyError) else error
+    if job.key and isinstance(outcome, bytes | RefusedError):
+        keep_answer(tx, job.key, outcome)
+    return outcome

@@ -1,0 +1,85 @@
+"""An operator ending a round: voiding it, or finishing one that was abandoned."""
+
+from datetime import timedelta
+from typing import Any
+
+import orjson
+
+from app.engine.money import format_amount
+from app.engine.round import stand_out
+from app.proof.record import RoundRecord
+from app.proof.times import format_time
+from app.proof.view import voided
+from app.service.operator_log import log_action
+from app.service.pages import Page
+from app.service.play import advance, update_record
+from app.service.refusals import RefusedError
+from app.service.rounds import page_as_served, report_figures, resume, store, stored_round
+from app.service.transaction import Transaction
+from app.service.wallet import REVERSALS, post
+from app.store.ledger import moved_by_round
+from app.store.paging import PageRequest
+from app.store.rounds import RoundKey, page_of_open_rounds
+
+IDLE_AFTER = timedelta(hours=24)
+
+
+def void_round(tx: Transaction, key: RoundKey, reason: str) -> bytes:
+    row = stored_round(tx, key)
+    if row.status == "void":
+        raise RefusedError("action_not_allowed", "the round is void already")
+    account = tx.account(key.player_id)
+    record: RoundRecord = orjson.loads(row.record)
+    before, columns = _summary(record), {}
+    if playing := resume(tx, key):
+        finished = stand_out(playing.round)
+        record["house_actions"] = len(finished.actions) - record["step"]
+        update_record(tx, record, finished, playing.published, funds=0)
+        columns = report_figures(finished, record["amount_won"], playing.published)
+
+    # What really moved is reversed, since a malfunction may have paid the wrong amount.
+    moved = moved_by_round(tx.connection, key, row.first_entry, is_void=False)
+    currency = record["currency"]
+    if (net := sum(moved.values())) > (balance := account.balances[currency]):
+        raise RefusedError(
+            "insufficient_funds",
+            f"voiding takes back {format_amount(net)} {currency}, "
+            f"and the balance is {format_amount(balance)}",
+        )
+    for kind, reversal in REVERSALS.items():
+        post(tx, account, reversal, currency, -moved[kind], round_id=key.id, reason=reason)
+    record = voided(record, reason, tx.at, was_open=playing is not None)
+    record["balance"] = format_amount(account.balances[currency])
+    after = _summary(record) | {"void": record["void"]}
+    log_action(tx, "void_round", key.player_id, reason, before, after)
+    return store(tx, key, record, columns)
+
+
+def finish_idle_round(tx: Transaction, key: RoundKey, reason: str | None) -> bytes:
+    row = stored_round(tx, key)
+    playing = resume(tx, key)
+    if playing is None:
+        raise RefusedError("action_not_allowed", "the round is over already")
+    if tx.now < (idle_at := row.updated_at + IDLE_AFTER):
+        raise RefusedError(
+            "action_not_allowed",
+            f"the round will have been idle for 24 hours only at {format_time(idle_at)}",
+        )
+    record, finished = playing.record, stand_out(playing.round)
+    before = _summary(record)
+    record["forced"] = True
+    record["house_actions"] = len(finished.actions) - record["step"]
+    columns = advance(tx, tx.account(key.player_id), playing, finished, finished.wagered)
+    log_action(tx, "finish_round", key.player_id, reason, before, _summary(record))
+    return store(tx, key, record, columns)
+
+
+def open_rounds(tx: Transaction, page: PageRequest, idle_only: bool) -> Page[Any]:
+    since = tx.now - IDLE_AFTER if idle_only else None
+    return page_as_served(page_of_open_rounds(tx.connection, since, page))
+
+
+def _summary(record: Any) -> dict[str, Any]:
+    return {
+        name: record[name] for name in ("id", "state", "amount_wagered", "amount_won", "rebate")
+    }

@@ -1,0 +1,40 @@
+"""The append-only log of what operators did."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from app.proof.times import format_time
+from app.service.pages import Page, page_of
+from app.service.transaction import Transaction
+from app.store.operator_log import page_of_actions
+from app.store.paging import PageRequest
+from app.store.schema import operator_log
+
+MAX_REASON_LENGTH = 500
+
+
+class LoggedAction(TypedDict):
+    """`subject` is the id of a player or the name of a table."""
+
+    number: int
+    at: str
+    action: str
+    subject: str
+    reason: str | None
+    old: Any
+    new: Any
+
+
+def log_action(
+    tx: Transaction, action: str, subject: str, reason: str | None, old: Any, new: Any
+) -> None:
+    row = {"action": action, "subject": subject, "reason": reason, "old": old, "new": new}
+    tx.writes.insert(operator_log, {"at": tx.now, **row})
+
+
+def logged_actions(tx: Transaction, subject: str | None, page: PageRequest) -> Page[LoggedAction]:
+    def describe(row: Any) -> Any:
+        return {**row._asdict(), "at": format_time(row.at)}
+
+    return page_of(page_of_actions(tx.connection, subject, page), describe)

@@ -1,0 +1,153 @@
+"""Publishing a table's next version, behind the guards that protect the house."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import orjson
+
+from app.engine.money import format_amount, to_amount
+from app.engine.table import Table, read_table
+from app.odds.document import Odds
+from app.proof.config import Config, table_fields
+from app.service.house import House
+from app.service.operator_log import log_action
+from app.service.refusals import RefusedError
+from app.service.restrictions import in_force
+from app.service.table_versions import add_version, changes_between, config_of
+from app.service.tables import ServedConfig, table_config
+from app.service.transaction import Transaction
+from app.store.tables import lock_table
+
+# Every rotation signs the version of each table.
+MAX_TABLES = 100
+_ATTEMPTS = 10
+
+
+class Proposal(NamedTuple):
+    """What publishing would do."""
+
+    current: Config | None
+    config: Config
+    table: Table
+    odds: Odds
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self.current is not None and not changes_between(self.current, self.config)
+
+
+# Makes the new table out of the current config, if there is one.
+Edit = Callable[[Config | None], Table]
+
+
+def patch(name: str, changes: Mapping[str, Any]) -> Edit:
+    def edit(current: Config | None) -> Table:
+        if current is None:
+            raise RefusedError("not_found", f"there is no table {name}; PUT makes a new one")
+        return read_table(_merged(table_fields(current), changes))
+
+    return edit
+
+
+async def propose(house: House, name: str, edit: Edit, version: int | None = None) -> Proposal:
+    current = await house.read(
+        lambda tx: tx.published(name).version.config if name in tx.tables else None
+    )
+    current_version = current["version"] if current else 0
+    _require_version(name, current_version, version)
+    table = edit(current)
+    odds = await house.odds.odds_of(table.rules)
+    return Proposal(current, config_of(name, current_version + 1, table, odds), table, odds)
+
+
+async def publish(
+    house: House,
+    name: str,
+    edit: Edit,
+    *,
+    version: int | None = None,
+    allow_player_advantage: bool = False,
+    reason: str | None = None,
+) -> ServedConfig:
+    """The odds are computed outside any transaction, so a rival change means starting again."""
+    attempts_left = _ATTEMPTS if version is None else 1
+    while True:
+        proposal = await propose(house, name, edit, version)
+        if proposal.changes_nothing:
+            return await house.read(lambda tx: table_config(tx, name))
+        if not allow_player_advantage:
+            require_house_advantage(proposal.table, proposal.odds, "allow_player_advantage")
+        attempts_left -= 1
+        try:
+            return await commit(house, proposal, reason)
+        except RefusedError as refusal:
+            if refusal.code != "rules_changed" or not attempts_left:
+                raise
+
+
+def player_advantages(table: Table, odds: Odds) -> list[str]:
+    """Each offered bet that can favour the player, in words."""
+    edges = {"the main bet": odds["house_edge_percent"]}
+    if rebate := table.rebate:
+        applied = [rebate.edge_after_allowance]
+        applied += [rebate.edge_within_allowance] if rebate.daily_allowance else []
+        edges["the main bet after its rebate"] = format_amount(min(applied))
+    if odds["insurance"]:
+        best_case = odds["insurance"]["best_case_house_edge_percent"]
+        edges["insurance at its best visible cards"] = best_case
+    if table.limits.max_side_bet:
+        edges |= {bet: each["house_edge_percent"] for bet, each in odds["side_bets"].items()}
+    return [f"{bet} has an edge of {edge}%" for bet, edge in edges.items() if to_amount(edge) < 0]
+
+
+def require_house_advantage(table: Table, odds: Odds, override: str) -> None:
+    if found := player_advantages(table, odds):
+        raise RefusedError(
+            "player_advantage",
+            f"this table favours the player: {'; '.join(found)}. "
+            f"Set {override} to publish it all the same",
+        )
+
+
+async def commit(house: House, proposal: Proposal, reason: str | None) -> ServedConfig:
+    name, version = proposal.config["table"], proposal.config["version"]
+
+    def command(tx: Transaction) -> ServedConfig:
+        state = lock_table(tx.connection, name)
+        _require_version(name, state.version if state else 0, version - 1)
+        if state is None and len(tx.tables) >= MAX_TABLES:
+            raise RefusedError("invalid_request", f"there can be at most {MAX_TABLES} tables")
+        config = add_version(
+            tx.writes, name, version, proposal.table, proposal.odds, tx.now, reason
+        )
+        log_action(tx, "publish_table", name, reason, *_old_and_new(proposal))
+        return {**config, "pause": in_force(tx, state.pause) if state else None}
+
+    served: ServedConfig = orjson.loads(await house.run(command))
+    return served
+
+
+def _old_and_new(proposal: Proposal) -> tuple[Any, Any]:
+    current, config = proposal.current, proposal.config
+    if current is None:
+        return None, config
+    changes = changes_between(current, config)
+    old, new = (
+        {"version": side["version"], "house_edge_percent": side["house_edge_percent"]}
+        for side in (current, config)
+    )
+    return (
+        old | {change["field"]: change["old"] for change in changes},
+        new | {change["field"]: change["new"] for change in changes},
+    )
+
+
+def _require_version(name: str, current: int, expected: int | None) -> None:
+    if expected not in (None, current):
+        raise RefusedError("rules_changed", f"{name} is at version {current}, not {expected}")
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
+        return changes
+    return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}

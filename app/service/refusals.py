@@ -1,0 +1,40 @@
+"""Why a request was not carried out."""
+
+from typing import Literal
+
+Code = Literal[
+    "unauthorized",
+    "forbidden",
+    "not_found",
+    "method_not_allowed",
+    "client_seed_required",
+    "round_open",
+    "action_not_allowed",
+    "stale_step",
+    "insufficient_funds",
+    "rules_changed",
+    "seed_not_revealed",
+    "table_paused",
+    "player_locked",
+    "invalid_request",
+    "bet_out_of_limits",
+    "idempotency_key_reused",
+    "player_advantage",
+    "too_large",
+    "rate_limited",
+    "unavailable",
+    "internal_error",
+]
+
+
+class RefusedError(Exception):
+    def __init__(self, code: Code, detail: str) -> None:
+        super().__init__(detail)
+        self.code: Code = code
+        self.detail = detail
+
+
+def unavailable(cause: str) -> RefusedError:
+    return RefusedError(
+        "unavailable", f"{cause}. The outcome is unknown: repeat the request with the same key"
+    )

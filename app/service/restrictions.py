@@ -1,0 +1,104 @@
+"""Paused tables and locked players. Both stop new deals, and nothing else."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+from app.proof.times import format_time
+from app.service.operator_log import log_action
+from app.service.refusals import RefusedError
+from app.service.rounds import require_no_open_round
+from app.service.transaction import Transaction
+from app.store.accounts import Account
+from app.store.schema import tables
+from app.store.tables import lock_table
+
+LockKind = Literal["other_game", "suspension", "self_exclusion"]
+
+
+class Restriction(TypedDict):
+    """It ends at `until`, or when it is lifted."""
+
+    reason: str
+    since: str
+    until: str | None
+
+
+class PauseState(TypedDict):
+    table: str
+    pause: Restriction | None
+
+
+class LockState(TypedDict):
+    id: str
+    locks: dict[LockKind, Restriction]
+
+
+def in_force(tx: Transaction, stored: Any) -> Restriction | None:
+    ended = stored and stored["until"] and stored["until"] <= tx.at
+    return None if ended else stored
+
+
+def locks_in_force(tx: Transaction, account: Account) -> dict[Any, Restriction]:
+    return {kind: lock for kind, lock in account.locks.items() if in_force(tx, lock)}
+
+
+def require_unrestricted(tx: Transaction, account: Account, table: str) -> None:
+    for kind, lock in locks_in_force(tx, account).items():
+        raise RefusedError("player_locked", f"the player is locked ({kind}){_terms(lock)}")
+    if pause := in_force(tx, tx.table(table).pause):
+        raise RefusedError("table_paused", f"{table} is paused{_terms(pause)}")
+
+
+def pause_table(tx: Transaction, name: str, reason: str, until: datetime | None) -> PauseState:
+    return _set_pause(tx, "pause_table", name, reason, _restriction(tx, reason, until))
+
+
+def resume_table(tx: Transaction, name: str, reason: str | None) -> PauseState:
+    return _set_pause(tx, "resume_table", name, reason, None)
+
+
+def lock_player(
+    tx: Transaction, player_id: str, kind: LockKind, reason: str, until: datetime | None
+) -> LockState:
+    account = tx.account(player_id)
+    if kind == "other_game":
+        require_no_open_round(account, "a player bets in one game at a time")
+    locks = locks_in_force(tx, account) | {kind: _restriction(tx, reason, until)}
+    return _set_locks(tx, "lock_player", account, reason, locks)
+
+
+def unlock_player(tx: Transaction, player_id: str, kind: LockKind, reason: str | None) -> LockState:
+    account = tx.account(player_id)
+    locks = {other: lock for other, lock in locks_in_force(tx, account).items() if other != kind}
+    return _set_locks(tx, "unlock_player", account, reason, locks)
+
+
+def _restriction(tx: Transaction, reason: str, until: datetime | None) -> Restriction:
+    if until and until <= tx.now:
+        raise RefusedError("invalid_request", f"until: must be in the future; it is now {tx.at}")
+    return Restriction(reason=reason, since=tx.at, until=format_time(until) if until else None)
+
+
+def _terms(restriction: Restriction) -> str:
+    until = f" until {restriction['until']}" if restriction["until"] else ""
+    return f"{until}: {restriction['reason']}"
+
+
+def _set_pause(
+    tx: Transaction, action: str, name: str, reason: str | None, pause: Restriction | None
+) -> PauseState:
+    state = lock_table(tx.connection, name) or tx.table(name)
+    tx.writes.update(tables, {"name": name, "pause": pause})
+    log_action(tx, action, name, reason, in_force(tx, state.pause), pause)
+    return PauseState(table=name, pause=pause)
+
+
+def _set_locks(
+    tx: Transaction, action: str, account: Account, reason: str | None, locks: dict[Any, Any]
+) -> LockState:
+    log_action(tx, action, account.id, reason, locks_in_force(tx, account), locks)
+    account.locks = locks
+    account.save(tx.writes)
+    return LockState(id=account.id, locks=locks)

@@ -1,0 +1,33 @@
+"""Retiring a player's seeds, after a restore may have let them see cards to come."""
+
+from app.proof.receipts import retirement_claims
+from app.service.interventions import void_round
+from app.service.rounds import open_key
+from app.service.seeds import commit_seed, reveal_seed
+from app.service.transaction import Transaction
+
+
+def retire_seeds(tx: Transaction, player_id: str, reason: str) -> dict[str, int]:
+    """Void the open round, reveal the active and next seeds, and commit to a new one."""
+    account = tx.account(player_id)
+    if key := open_key(account):
+        void_round(tx, key, reason)
+    rounds_by_seed = {account.pair.number: account.nonce} if account.pair else {}
+    rounds_by_seed[account.next_seed] = 0
+    upcoming = commit_seed(tx, player_id, account.next_seed + 1)
+    for number, rounds in rounds_by_seed.items():
+        seed = reveal_seed(tx, player_id, number, rounds)
+        claims = retirement_claims(
+            player_id,
+            number=number,
+            server_seed_hash=seed["server_seed_hash"],
+            server_seed=seed["server_seed"],
+            rounds=rounds,
+            next_server_seed_hash=upcoming["server_seed_hash"],
+            reason=reason,
+            at=tx.at,
+        )
+        seed |= {"retirement_reason": reason, "retirement_receipt": tx.signer.sign(claims)}
+    account.next_seed, account.nonce = upcoming["number"], 0
+    account.save(tx.writes)
+    return {"seeds": len(rounds_by_seed), "voided": int(key is not None)}

@@ -1,0 +1,140 @@
+"""Group commit: whatever commands are waiting share one transaction, and one flush to disk."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import structlog
+
+from app.service.batch import Job, Outcome, run_batch
+from app.service.refusals import unavailable
+from app.service.transaction import Equipment
+from app.store.database import PATIENCE_SECONDS, Database, DatabaseError, RolledBackError
+
+MAX_BATCH = 128
+MAX_WAITING_PER_PLAYER = 512
+_ATTEMPTS = 3
+_BUSY_PAUSE_SECONDS = 0.001
+_LONGEST_PAUSE_SECONDS = 0.05
+
+
+class Runner:
+    def __init__(self, database: Database, equipment: Equipment) -> None:
+        self._database = database
+        self._equipment = equipment
+        self._waiting: list[Job] = []
+        self._per_player: dict[str | None, int] = {}
+        self._arrived = asyncio.Event()
+        self.on_commit: Callable[[int, float], None] = lambda commands, seconds: None
+        self.failed_at: float | None = None
+
+    async def submit(self, job: Job) -> bytes:
+        """The job's answer, once it is committed."""
+        ahead = self._per_player.get(job.player_id, 0)
+        if job.player_id and ahead >= MAX_WAITING_PER_PLAYER:
+            raise unavailable("too many requests are waiting for this player")
+        self._per_player[job.player_id] = ahead + 1
+        self._waiting.append(job)
+        self._arrived.set()
+        deadline = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, _give_up, job)
+        try:
+            return await job.answer
+        finally:
+            deadline.cancel()
+            self._per_player[job.player_id] -= 1
+            if not self._per_player[job.player_id]:
+                del self._per_player[job.player_id]
+
+    async def run_forever(self) -> None:
+        idle_passes = 0
+        while True:
+            self._arrived.clear()
+            batch = self._take_batch()
+            if not batch:
+                await self._arrived.wait()
+                continue
+            await self._commit(batch)
+            busy = [job for job in batch if not job.answer.done()]
+            for job in busy:
+                job.was_busy = True
+            self._waiting[:0] = busy
+            idle_passes = idle_passes + 1 if len(busy) == len(batch) else 0
+            if idle_passes:
+                await self._pause(min(idle_passes * _BUSY_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS))
+
+    def _take_batch(self) -> list[Job]:
+        """One job per player, in order of arrival, so that each sees committed state."""
+        batch: list[Job] = []
+        later: list[Job] = []
+        players: set[str] = set()
+        room = MAX_BATCH
+        for job in self._waiting:
+            if job.answer.done():
+                continue
+            if not room or job.player_id in players:
+                later.append(job)
+            else:
+                batch.append(job)
+                # Players who are stuck elsewhere must not use up the room of the others.
+                room -= not job.was_busy
+                if job.player_id:
+                    players.add(job.player_id)
+        self._waiting = later
+        return batch
+
+    async def _pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._arrived.wait(), seconds)
+
+    async def _commit(self, jobs: list[Job]) -> None:
+        jobs = [job for job in jobs if not job.answer.done()]
+        if not jobs:
+            return
+        started = time.monotonic()
+        try:
+            outcomes = await self._database.write(
+                lambda connection: run_batch(connection, self._equipment, jobs)
+            )
+        except RolledBackError as error:
+            await self._isolate(jobs, error)
+        except Exception as error:
+            # Nothing is run again after a failed commit: it may have gone through.
+            self._fail(jobs, error)
+        else:
+            self.failed_at = None
+            self.on_commit(len(outcomes), time.monotonic() - started)
+            for job, outcome in outcomes.items():
+                _answer(job, outcome)
+
+    async def _isolate(self, jobs: list[Job], error: RolledBackError) -> None:
+        """Halve the batch until the job that fails is alone."""
+        if len(jobs) > 1:
+            await self._commit(jobs[: len(jobs) // 2])
+            await self._commit(jobs[len(jobs) // 2 :])
+            return
+        jobs[0].failures += 1
+        if jobs[0].failures < _ATTEMPTS:
+            await self._commit(jobs)
+        else:
+            self._fail(jobs, error)
+
+    def _fail(self, jobs: list[Job], error: Exception) -> None:
+        if isinstance(error, DatabaseError):
+            self.failed_at = time.monotonic()
+        structlog.get_logger().error("commands failed", commands=len(jobs), cause=str(error))
+        for job in jobs:
+            _answer(job, error)
+
+
+def _give_up(job: Job) -> None:
+    _answer(job, unavailable(f"the command was not committed within {PATIENCE_SECONDS:g} seconds"))
+
+
+def _answer(job: Job, outcome: Outcome) -> None:
+    if job.answer.done():
+        return
+    if isinstance(outcome, Exception):
+        job.answer.set_exception(outcome)
+    else:
+        job.answer.set_result(outcome)
