@@ -5,7 +5,10 @@ import sys
 import typer
 
 from app.cli.odds import odds
+from app.cli.reconcile import reconcile
+from app.cli.serve import serve
 from app.cli.simulate import simulate
+from app.cli.tables import tables
 from app.cli.terminal import UNUSABLE_INPUT, console
 from app.cli.verify import verify
 from app.engine.reading import InvalidInputError
@@ -24,6 +27,9 @@ def fairjack() -> None:
     """A provably fair blackjack server."""
 
 
+cli.command()(serve)
+cli.command()(reconcile)
+cli.add_typer(tables, name="tables")
 cli.command()(odds)
 cli.command()(simulate)
 cli.command()(verify)

@@ -1,0 +1,56 @@
+"""Reading a request's body: bounded, and with numbers kept exact."""
+
+import json
+from decimal import Decimal
+from typing import Any
+
+from starlette.types import Receive
+
+from app.engine.reading import InvalidInputError, quote
+from app.service.refusals import RefusedError
+
+MAX_BODY_BYTES = 64 * 1024
+
+
+async def receive_body(receive: Receive, declared_length: str) -> bytes:
+    body, more = b"", int(declared_length) <= MAX_BODY_BYTES
+    while more and len(body) <= MAX_BODY_BYTES:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise InvalidInputError("the connection closed before the body was complete")
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+    if max(len(body), int(declared_length)) > MAX_BODY_BYTES:
+        raise RefusedError("too_large", f"a request's body is at most {MAX_BODY_BYTES} bytes")
+    return body
+
+
+def parse_body(body: bytes) -> Any:
+    try:
+        return _DECODER.decode(body.decode("utf-8-sig"))
+    except RecursionError:
+        raise InvalidInputError("the body is nested too deeply") from None
+    except ArithmeticError:
+        raise InvalidInputError("the body holds a number that is far too large") from None
+    except ValueError as error:
+        raise InvalidInputError(f"the body is not valid JSON: {error}") from None
+
+
+def canonical(document: Any) -> str:
+    """The same text for the same values, whatever their spacing and order."""
+    return _CANONICAL.encode(document or {})
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    document: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in document:
+            raise ValueError(f"the key {quote(key)} is given twice")
+        document[key] = value
+    return document
+
+
+_DECODER = json.JSONDecoder(
+    parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_without_repeats
+)
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=str)

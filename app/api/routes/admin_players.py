@@ -1,0 +1,101 @@
+"""An operator's calls about players."""
+
+import re
+from typing import Annotated, Any
+
+from fastapi import Response
+from pydantic import AfterValidator
+
+from app.api import bodies
+from app.api.calls import Answer, Call, gives, router_for
+from app.api.fields import DEFAULT_PAGE, Cursor, ExternalId, PageSize, page_request
+from app.proof.record import RoundRecord
+from app.service import players, restrictions, wallet
+from app.service.pages import Page
+from app.service.rounds import history
+from app.service.transaction import Transaction, no_such_player
+from app.store.schema import PLAYER_ID_PATTERN
+
+router = router_for("operator", "Operator: players")
+
+
+def _well_formed(player_id: str) -> str:
+    if not re.fullmatch(PLAYER_ID_PATTERN, player_id):
+        raise no_such_player(player_id)
+    return player_id
+
+
+PlayerId = Annotated[str, AfterValidator(_well_formed)]
+
+
+@router.post("/admin/players", status_code=201, **gives(players.Admission))
+async def create_player(call: Call, body: bodies.NewPlayer) -> Response:
+    """Issue a token, for a new player or for the one with this `external_id`.
+
+    The answer is never stored, so a repeat issues another token.
+    """
+    return Answer(await call.house.run(lambda tx: players.admit_player(tx, body.external_id)), 201)
+
+
+@router.post(
+    "/admin/players/{id}/transfers",
+    **gives(wallet.Entry, "not_found", "insufficient_funds", key_required=True),
+)
+async def transfer(call: Call, id: PlayerId, body: bodies.Transfer) -> Response:
+    """Credit a balance, or debit it with a negative amount. The key lasts for ever."""
+    arguments = (id, body.currency, body.amount, body.reason)
+    return await call.operate(wallet.transfer, *arguments, player_id=id, permanent_key=True)
+
+
+@router.post("/admin/players/{id}/lock", **gives(restrictions.LockState, "not_found", "round_open"))
+async def lock_player(call: Call, id: PlayerId, body: bodies.Lock) -> Response:
+    """Stop new deals. The player can still finish a round, rotate and export."""
+    arguments = (id, body.kind, body.reason, body.until)
+    return await call.operate(restrictions.lock_player, *arguments, player_id=id)
+
+
+@router.post("/admin/players/{id}/unlock", **gives(restrictions.LockState, "not_found"))
+async def unlock_player(call: Call, id: PlayerId, body: bodies.Unlock) -> Response:
+    """Lift one kind of lock."""
+    return await call.operate(restrictions.unlock_player, id, body.kind, body.reason, player_id=id)
+
+
+@router.post("/admin/players/{id}/revoke-tokens", **gives(players.PlayerSummary, "not_found"))
+async def revoke_tokens(call: Call, id: PlayerId, body: bodies.Note | None = None) -> Response:
+    """End every token of the player, on all replicas at once."""
+    return await call.operate(players.revoke_tokens, id, body and body.reason, player_id=id)
+
+
+@router.get("/admin/players", **gives(Page[players.PlayerSummary]))
+async def list_players(
+    call: Call,
+    search: ExternalId | None = None,
+    limit: PageSize = DEFAULT_PAGE,
+    cursor: Cursor = None,
+) -> Response:
+    """All players, or those whose id or external id starts with `search`."""
+    return await call.read(players.find_players, search, page_request(limit, cursor, str))
+
+
+@router.get("/admin/players/{id}", **gives(players.PlayerState, "not_found"))
+async def get_player(call: Call, id: PlayerId) -> Response:
+    """What the player sees at `GET /me`, and no more."""
+    return await call.read(players.player_state, id)
+
+
+@router.get("/admin/players/{id}/rounds", **gives(Page[RoundRecord], "not_found"))
+async def list_player_rounds(
+    call: Call, id: PlayerId, limit: PageSize = DEFAULT_PAGE, cursor: Cursor = None
+) -> Response:
+    return await call.read(_of_known_player, history, id, page_request(limit, cursor, int, int))
+
+
+@router.get("/admin/players/{id}/ledger", **gives(Page[wallet.Entry], "not_found"))
+async def list_player_entries(
+    call: Call, id: PlayerId, limit: PageSize = DEFAULT_PAGE, cursor: Cursor = None
+) -> Response:
+    return await call.read(_of_known_player, wallet.entries, id, page_request(limit, cursor, int))
+
+
+def _of_known_player(tx: Transaction, query: Any, player_id: str, page: Any) -> Any:
+    return query(tx, tx.account(player_id).id, page)

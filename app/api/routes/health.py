@@ -1,0 +1,42 @@
+"""For load balancers and monitors."""
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST
+from typing_extensions import TypedDict
+
+from app.api.calls import Answer, Call, gives, router_for
+from app.api.problems import declare
+
+# Probes are outside the rate limit, which would take a healthy server out of service.
+router = APIRouter(tags=["Health"])
+operator_router = router_for("operator", "Health", prefix="")
+
+
+class Health(TypedDict):
+    status: str
+
+
+@router.get("/healthz", response_model=Health, operation_id="healthz")
+async def healthz() -> Response:
+    """The process is alive."""
+    return Answer(Health(status="ok"))
+
+
+@router.get(
+    "/readyz", response_model=Health, operation_id="readyz", responses=declare("unavailable")
+)
+async def readyz(request: Request) -> Response:
+    """The database takes writes."""
+    await request.state.gate.house.require_ready()
+    return Answer(Health(status="ok"))
+
+
+@operator_router.get(
+    "/metrics",
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {}}}},
+    **gives(None),
+)
+async def metrics(call: Call) -> Response:
+    """Prometheus metrics, summed over all workers."""
+    return Response(call.state.metrics.exposition(), media_type=CONTENT_TYPE_LATEST)

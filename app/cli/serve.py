@@ -1,0 +1,91 @@
+"""fairjack serve"""
+
+import os
+import socket
+import tempfile
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.database import run_on_database
+from app.cli.terminal import console
+from app.engine.reading import InvalidInputError
+
+if TYPE_CHECKING:
+    from app.service.tables import ServedConfig
+    from app.settings import Settings
+
+# Longer than a command may wait for its commit, so that each one in progress is answered.
+_SHUTDOWN_SECONDS = 8
+# Longer than the 60 seconds for which load balancers keep an idle connection.
+_KEEP_ALIVE_SECONDS = 75
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1, max=256, help="Worker processes.")] = 1,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Let anyone play as a guest, with play money.")
+    ] = False,
+) -> None:
+    """Migrate the database, then serve the API and the pages."""
+    with tempfile.TemporaryDirectory(prefix="fairjack-metrics-") as metrics_directory:
+        # prometheus_client reads this as it is imported.
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_directory
+        import uvicorn
+
+        from app.settings import load_settings
+
+        settings = load_settings()
+        _require_free(host, port)
+        tables = run_on_database(_prepare(settings, demo=demo))
+        _announce(settings, tables, host, port, demo=demo)
+        uvicorn.run(
+            "app.api.application:create_worker",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws="none",
+            backlog=4096,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            timeout_worker_healthcheck=30,
+        )
+
+
+async def _prepare(settings: "Settings", *, demo: bool) -> list["ServedConfig"]:
+    from app.service.house import open_house, system_clock
+    from app.service.installation import prepare
+    from app.service.tables import all_tables
+
+    await prepare(settings, system_clock(), demo=demo)
+    async with open_house(settings) as house:
+        return await house.read(all_tables)
+
+
+def _require_free(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise InvalidInputError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
+def _announce(
+    settings: "Settings", tables: list["ServedConfig"], host: str, port: int, *, demo: bool
+) -> None:
+    from app.cli.tables import table_listing
+
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    key_file = settings.key_file("operator")
+    out = console()
+    out.print(table_listing(tables))
+    out.print(f"Play          {url}/{'  (demo: guests get play money)' if demo else ''}")
+    out.print(f"Console       {url}/admin/")
+    out.print(f"API           {url}/docs")
+    out.print(f"Operator key  {key_file.resolve() if key_file else 'FAIRJACK_OPERATOR_KEY'}")

@@ -1,0 +1,125 @@
+"""fairjack tables list|show|apply"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich import box
+from rich.table import Table as Grid
+
+from app.cli.database import run_in_house
+from app.cli.terminal import console
+from app.engine.table import read_table_name
+from app.fair.seeds import read_text
+from app.table_files import read_table_file
+
+if TYPE_CHECKING:
+    from app.service.house import House
+    from app.service.publishing import Proposal
+    from app.service.tables import ServedConfig
+
+tables = typer.Typer(no_args_is_help=True, help="See and change the tables in the database.")
+
+_AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@tables.command("list")
+def list_tables(as_json: _AsJson = False) -> None:
+    """The current version of every table."""
+    from app.service.tables import all_tables
+
+    configs = run_in_house(lambda house: house.read(all_tables))
+    console().print(json.dumps(configs, indent=2) if as_json else table_listing(configs))
+
+
+@tables.command()
+def show(
+    name: str,
+    version: Annotated[int | None, typer.Option(min=1, max=2**31 - 1)] = None,
+    as_json: _AsJson = False,
+) -> None:
+    """One table, as a file that `apply` takes."""
+    from app.proof.config import table_fields
+    from app.service.tables import table_config
+
+    name = read_table_name(name.lower())
+    config = run_in_house(lambda house: house.read(lambda tx: table_config(tx, name, version)))
+    if as_json:
+        console().print(json.dumps(config, indent=2))
+        return
+    heading = f"# {name}, version {config['version']}: house edge {config['house_edge_percent']}%"
+    console().print("\n".join([heading, *_toml_lines(table_fields(config))]))
+
+
+@tables.command()
+def apply(
+    file: Path,
+    name: Annotated[str | None, typer.Option(help="The table; by default the file's name.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Publish nothing.")] = False,
+    allow_player_advantage: Annotated[
+        bool, typer.Option("--allow-player-advantage", help="Even if a bet favours the player.")
+    ] = False,
+    reason: Annotated[str | None, typer.Option(help="For the operator's log.")] = None,
+) -> None:
+    """Publish a table file as the table's next version, showing the edge before and after."""
+    from app.service import publishing
+    from app.service.operator_log import MAX_REASON_LENGTH
+
+    table, table_name = read_table_file(file), read_table_name((name or file.stem).lower())
+    note = None if reason is None else read_text(reason, MAX_REASON_LENGTH)
+
+    async def work(house: "House") -> str:
+        proposal = await publishing.propose(house, table_name, lambda _current: table)
+        version = proposal.config["version"]
+        if proposal.changes_nothing:
+            return f"{table_name} is the same as version {version - 1}; nothing to publish."
+        _print_proposal(proposal)
+        if not allow_player_advantage:
+            publishing.require_house_advantage(table, proposal.odds, "--allow-player-advantage")
+        if dry_run:
+            return f"Dry run: version {version} of {table_name} was not published."
+        await publishing.commit(house, proposal, note)
+        return f"Published {table_name}, version {version}."
+
+    console().print(run_in_house(work))
+
+
+def table_listing(configs: Sequence["ServedConfig"]) -> Grid:
+    grid = Grid("Table", "Version", "Bets", "Decks", "House edge", "", box=box.SIMPLE_HEAD)
+    for config in configs:
+        limits = config["limits"]
+        notes = [note for note in ("rebate", "pause") if config.get(note)]
+        grid.add_row(
+            config["table"],
+            str(config["version"]),
+            f"{limits['min_bet']} to {limits['max_bet']} {config['currency']}",
+            str(config["rules"]["decks"]),
+            f"{float(config['house_edge_percent']):.4f}%",
+            ", ".join(notes).replace("pause", "paused"),
+        )
+    return grid
+
+
+def _print_proposal(proposal: "Proposal") -> None:
+    from app.service.table_versions import changes_between
+
+    current, config, out = proposal.current, proposal.config, console()
+    out.print(config["table"] if current else f"{config['table']} (a new table)", style="bold")
+    for change in changes_between(current, config):
+        out.print(
+            f"  {change['field']}: {json.dumps(change['old'])} -> {json.dumps(change['new'])}"
+        )
+    before = f"{current['house_edge_percent']}% -> " if current else ""
+    out.print(f"House edge: {before}{config['house_edge_percent']}%")
+
+
+def _toml_lines(section: dict[str, Any], path: str = "") -> list[str]:
+    """A table holds only strings, integers and booleans, which JSON and TOML write alike."""
+    plain = {k: v for k, v in section.items() if v is not None and not isinstance(v, dict)}
+    lines = [f"{key} = {json.dumps(value)}" for key, value in plain.items()]
+    for key, value in section.items():
+        if isinstance(value, dict):
+            lines += ["", f"[{path}{key}]", *_toml_lines(value, f"{path}{key}.")]
+    return lines
