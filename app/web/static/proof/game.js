@@ -1,0 +1,189 @@
+// One round, played in the order that docs/rules.md gives.
+
+import { InputError, show } from "./errors.js";
+import { NOTHING, isAce, isNatural, legalActions, score, settle } from "./hand.js";
+import { formatAmount, formatMultiplier, payout, sum } from "./money.js";
+import { SIDE_BETS } from "./side-bets.js";
+import { mapValues } from "./values.js";
+
+export class IllegalAction extends InputError {
+  constructor(index, action, legal) {
+    const choice = legal.length ? `the choice is ${legal.join(", ")}` : "the round is over";
+    super(`Action ${index + 1}, ${show(action)}, is not legal: ${choice}.`);
+    Object.assign(this, { index, action, legal });
+  }
+}
+
+/** A round's fields after `actions`. `shoe` has `cardAt(cursor)`, and stakes are in units. */
+export function replay(rules, shoe, { amount, sideBets, actions }) {
+  const game = new Game(rules, shoe, amount);
+  for (const action of actions) game.act(action);
+  return game.record(sideBets);
+}
+
+class Game {
+  state = "player_turn";
+  active = 0;
+  cursor = 0;
+  insuranceStake = null;
+  dealer = { cards: [] };
+  actions = [];
+  events = [];
+
+  constructor(rules, shoe, amount) {
+    Object.assign(this, { rules, shoe, amount, hands: [{ cards: [], stake: amount }] });
+    for (const faceDown of rules.deal_order === "hole_first" ? [true, false] : [false, true]) {
+      this.dealToHand(0);
+      if (faceDown) {
+        this.holeCursor = this.cursor++;
+        this.events.push({ type: "hole", cursor: this.holeCursor });
+      } else {
+        this.dealToDealer();
+      }
+    }
+    this.opening = [...this.hands[0].cards, this.dealer.cards[0]];
+    const mayInsure = rules.insurance_on_natural || !isNatural(this.hands[0]);
+    if (rules.offer_insurance && isAce(this.dealer.cards[0]) && mayInsure) {
+      this.state = "insurance_decision";
+    } else {
+      this.lookForNaturals();
+    }
+  }
+
+  get legal() {
+    if (this.state === "completed") return [];
+    if (this.state === "insurance_decision") return ["insurance", "no_insurance"];
+    return legalActions(this.hands[this.active], this.hands.length, this.rules);
+  }
+
+  act(action) {
+    const { active, legal } = this;
+    if (!legal.includes(action)) throw new IllegalAction(this.actions.length, action, legal);
+    this.actions.push(action);
+    this.events.push({ type: "action", action, hand: active });
+    if (this.state === "insurance_decision") {
+      if (action === "insurance") this.insuranceStake = this.amount / 2n;
+      this.lookForNaturals();
+      return;
+    }
+    const hand = this.hands[active];
+    if (action === "split") this.split(hand);
+    if (action === "hit" || action === "double") this.dealToHand(active);
+    if (action === "double") hand.stake *= 2n;
+    hand.surrendered = action === "surrender";
+    hand.ended = action !== "hit" && action !== "split";
+    this.moveOn();
+  }
+
+  split(hand) {
+    const next = this.active + 1;
+    hand.fromSplit = true;
+    this.hands.splice(next, 0, { cards: [hand.cards.pop()], stake: this.amount, fromSplit: true });
+    this.events.push({ type: "split", hand: this.active, new_hand: next });
+    this.dealToHand(this.active);
+    this.dealToHand(next);
+  }
+
+  lookForNaturals() {
+    const peeked = { cards: [this.dealer.cards[0], this.shoe.cardAt(this.holeCursor)] };
+    if (isNatural(this.hands[0]) || (this.rules.dealer_peeks && isNatural(peeked))) {
+      this.turnHoleCard();
+    } else {
+      this.moveOn();
+    }
+  }
+
+  moveOn() {
+    const { hands, rules } = this;
+    this.active = hands.findIndex((hand) => legalActions(hand, hands.length, rules).length > 0);
+    if (this.active >= 0) {
+      this.state = hands.length > 1 ? "split_turn" : "player_turn";
+      return;
+    }
+    this.turnHoleCard();
+    if (hands.every((hand) => hand.surrendered || score(hand.cards).total > 21)) return;
+    while (this.dealerMustDraw()) this.dealToDealer();
+  }
+
+  dealerMustDraw() {
+    const { total, soft } = score(this.dealer.cards);
+    return total < 17 || (total === 17 && soft && this.rules.dealer_hits_soft_17);
+  }
+
+  turnHoleCard() {
+    const card = this.shoe.cardAt(this.holeCursor);
+    this.dealer.cards.push(card);
+    this.events.push({ type: "reveal", card, cursor: this.holeCursor });
+    this.state = "completed";
+    this.active = null;
+  }
+
+  dealToHand(hand) {
+    const card = this.shoe.cardAt(this.cursor);
+    this.hands[hand].cards.push(card);
+    this.events.push({ type: "card", to: "player", hand, card, cursor: this.cursor++ });
+  }
+
+  dealToDealer() {
+    const card = this.shoe.cardAt(this.cursor);
+    this.dealer.cards.push(card);
+    this.events.push({ type: "card", to: "dealer", card, cursor: this.cursor++ });
+  }
+
+  record(sideBets) {
+    const { rules, dealer } = this;
+    const over = this.state === "completed";
+    const stakes = [];
+    const wins = [];
+    const pay = (stake, multiplier) => {
+      stakes.push(stake);
+      wins.push(payout(stake, multiplier));
+      return formatAmount(wins.at(-1));
+    };
+    const onceOver = (value) => (over ? value : null);
+
+    const hands = this.hands.map((hand) => {
+      const [result, multiplier] = settle(hand, dealer, rules);
+      return {
+        cards: hand.cards,
+        ...score(hand.cards),
+        bet: formatAmount(hand.stake),
+        result: onceOver(result),
+        amount_won: onceOver(pay(hand.stake, multiplier)),
+      };
+    });
+    let insurance = null;
+    if (this.insuranceStake !== null) {
+      const multiplier = isNatural(dealer) ? rules.insurance_multiplier : NOTHING;
+      insurance = {
+        amount_placed: formatAmount(this.insuranceStake),
+        amount_won: onceOver(pay(this.insuranceStake, multiplier)),
+      };
+    }
+    const sideBetResults = mapValues(sideBets, (stake, name) => {
+      const outcome = SIDE_BETS[name](this.opening);
+      const multiplier = outcome ? rules[name][outcome] : NOTHING;
+      return {
+        amount_placed: formatAmount(stake),
+        outcome,
+        multiplier: formatMultiplier(multiplier),
+        amount_won: pay(stake, multiplier),
+      };
+    });
+    return {
+      state: this.state,
+      step: this.actions.length,
+      actions: this.actions,
+      available_actions: this.legal,
+      amount: formatAmount(this.amount),
+      active_hand: this.active,
+      hands,
+      dealer: { cards: dealer.cards, ...score(dealer.cards) },
+      insurance,
+      side_bet_results: sideBetResults,
+      amount_wagered: formatAmount(sum(stakes)),
+      amount_won: onceOver(formatAmount(sum(wins))),
+      events: this.events,
+    };
+  }
+}

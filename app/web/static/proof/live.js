@@ -1,0 +1,101 @@
+// Checks for a client at the table, which holds the server's answers against what it kept.
+// Each takes the `keys` of /.well-known/jwks.json and gives a list of failures.
+
+import { checkRevealed } from "./chain.js";
+import { Findings } from "./findings.js";
+import { parseAmount } from "./money.js";
+import { Keyring, ReceiptError, checkSigned, claimsOf, roundClaims } from "./receipts.js";
+import { checkPlay, isOpen } from "./round-check.js";
+import { hasShape } from "./shapes.js";
+import { TableVersion } from "./table-version.js";
+import { mapValues, own, pick } from "./values.js";
+
+const keyrings = new WeakMap();
+
+function open(receipt, keys) {
+  if (!keyrings.has(keys)) keyrings.set(keys, new Keyring(keys));
+  return keyrings.get(keys).open(receipt);
+}
+
+/** A receipt's claims. Throws a `ReceiptError` unless one of `keys` signed it. */
+export async function openReceipt(receipt, keys) {
+  const { claims, problem } = await open(receipt, keys);
+  if (problem) throw new ReceiptError(`The receipt ${problem}`);
+  return claims;
+}
+
+/**
+ * Checks the answer of POST /seeds/rotate. `committedHash` is the next hash that the client kept
+ * before it chose `clientSeed`, and `previous` the `{server_seed_hash, rounds?}` of its old pair.
+ */
+export async function checkRotation({ answer, keys, player, clientSeed, committedHash, previous }) {
+  const findings = new Findings();
+  const report = findings.at({ name: "The rotation" });
+  const { active, revealed } = answer;
+  const pair = pick(active ?? {}, ["server_seed_hash", "client_seed"]);
+  report.compare("commitment", "the house committed to", { server_seed_hash: committedHash }, pair);
+  report.compare("kept", "you chose", { client_seed: clientSeed }, pair);
+  report.compare("nonces", "a new pair starts at", { nonce: 0 }, active ?? {});
+
+  const closed = revealed ? pick(revealed, ["server_seed_hash", "rounds"]) : null;
+  if (revealed && hasShape(revealed, "revealed", report)) checkRevealed(revealed, report);
+  if (previous) {
+    report.compare("chain", "your pair was", pick(previous, ["server_seed_hash"]), closed ?? {});
+    if (closed && previous.rounds !== undefined) {
+      report.compare("nonces", "you saw", pick(previous, ["rounds"]), closed);
+    }
+  }
+
+  const claims = claimsOf(await open(answer.receipt, keys), "rotation", player, report);
+  const next = pick(answer, ["next_server_seed_hash"]);
+  if (claims) {
+    const signed = { ...claims, tables: mapValues(claims.tables ?? {}, (table) => table?.version) };
+    checkSigned(signed, { ...pair, ...next, closed, tables: active?.tables }, report);
+  }
+  const opened = await open(answer.commitment_receipt, keys);
+  const commitment = claimsOf(opened, "commitment", player, report);
+  if (commitment) checkSigned(commitment, next, report);
+  return findings.listed;
+}
+
+/**
+ * Checks a finished round as it was served, against its pair's revealed `serverSeed`, the `config`
+ * of its table's version and, if given, its pair's `rotationReceipt`.
+ */
+export async function checkRound({ round, config, serverSeed, keys, player, rotationReceipt }) {
+  const findings = new Findings();
+  const report = findings.at({ id: round.id ?? "?", nonce: round.nonce });
+  const revealed = { server_seed: serverSeed, server_seed_hash: round.server_seed_hash, rounds: 0 };
+  const isReadable =
+    hasShape(round, "round", report) &&
+    hasShape(config, "table", report) &&
+    hasShape(revealed, "revealed", report);
+  if (!isReadable) return findings.listed;
+
+  checkRevealed(revealed, report);
+  if (isOpen(round)) report.fail("record", "it is still open, though its seed is revealed.");
+  const version = new TableVersion(config, report);
+  checkPlay(round, version, serverSeed, nearestRebate(round, version), report);
+  const claims = claimsOf(await open(round.receipt, keys), "round", player, report);
+  if (claims) checkSigned(claims, roundClaims(round), report);
+
+  const rotation =
+    rotationReceipt && claimsOf(await open(rotationReceipt, keys), "rotation", player, report);
+  if (rotation) {
+    const seeds = pick(rotation, ["server_seed_hash", "client_seed"]);
+    report.compare("chain", "its pair has", seeds, round);
+    const table = own(rotation.tables ?? {}, round.table);
+    report.compare("rules", "its rotation commits", { table }, { table: version.commitment });
+  }
+  return findings.listed;
+}
+
+/** One round does not tell how much allowance was left, so any amount of it will do. */
+function nearestRebate(round, version) {
+  const amount = parseAmount(round.amount);
+  const ends = [0n, version.rebate?.daily_allowance].map((used) => version.rebateOn(amount, used));
+  const [least, most] = ends.sort((a, b) => (parseAmount(a.rebate) < parseAmount(b.rebate) ? -1 : 1));
+  const rebate = round.void?.would_have_rebated ?? round.rebate;
+  if (parseAmount(rebate) <= parseAmount(least.rebate)) return least;
+  return parseAmount(rebate) >= parseAmount(most.rebate) ? most : { rebate };
+}

@@ -1,0 +1,28 @@
+// Each side bet's outcome, or null, from the player's first two cards and the up card.
+
+import { RANKS, rankOf, suitOf } from "./cards.js";
+
+const isRed = (card) => "DH".includes(suitOf(card));
+const allShare = (cards, trait) => cards.every((card) => trait(card) === trait(cards[0]));
+
+function perfectPairs(cards) {
+  const pair = cards.slice(0, 2);
+  if (!allShare(pair, rankOf)) return null;
+  if (allShare(pair, suitOf)) return "perfect_pair";
+  return allShare(pair, isRed) ? "colored_pair" : "mixed_pair";
+}
+
+function twentyOnePlusThree(cards) {
+  const suited = allShare(cards, suitOf);
+  if (allShare(cards, rankOf)) return suited ? "suited_trips" : "three_of_a_kind";
+  if (isStraight(cards)) return suited ? "straight_flush" : "straight";
+  return suited ? "flush" : null;
+}
+
+function isStraight(cards) {
+  const held = new Set(cards.map(rankOf));
+  const ladder = ["A", ...RANKS];
+  return ladder.some((_, low) => [0, 1, 2].every((rung) => held.has(ladder[low + rung])));
+}
+
+export const SIDE_BETS = { perfect_pairs: perfectPairs, twenty_one_plus_three: twentyOnePlusThree };

@@ -1,0 +1,64 @@
+// One version of a table: its hashes, its limits and its rebate.
+
+import { hashOfText } from "./cards.js";
+import { InputError } from "./errors.js";
+import { formatAmount, parseAmount } from "./money.js";
+import { readRules } from "./rules.js";
+import { canonical, mapValues, pick } from "./values.js";
+
+const TERMS = ["currency", "limits", "rebate", "house_edge_percent", "side_bet_edge_percent"];
+
+const atLeastZero = (value) => (value > 0n ? value : 0n);
+const floorDivide = (a, b) => a / b - (a % b < 0n ? 1n : 0n);
+
+export class TableVersion {
+  /** Null if the config's rules cannot be played. */
+  rules = null;
+
+  constructor(config, report) {
+    this.config = config;
+    this.limits = mapValues(config.limits, parseAmount);
+    this.rebate = config.rebate && mapValues(config.rebate, parseAmount);
+    this.houseEdge = parseAmount(config.house_edge_percent);
+    const hashes = {
+      rules_hash: hashOfText(canonical(config.rules)),
+      terms_hash: hashOfText(canonical(pick(config, TERMS))),
+    };
+    report.compare("rules", "what the table states hashes to", hashes, config);
+    /** What a rotation must say of this version. */
+    this.commitment = { version: config.version, ...hashes };
+    try {
+      this.rules = readRules(config.rules);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      report.fail("rules", error.message, { field: "rules" });
+    }
+  }
+
+  checkLimits({ amount, sideBets }, report) {
+    const { min_bet: lowest, bet_step: step } = this.limits;
+    const check = (field, stake, highest) => {
+      if (stake > 0n && stake >= lowest && stake <= highest && step && stake % step === 0n) return;
+      const [low, high, steps] = [lowest, highest, step].map((units) => formatAmount(units));
+      const expected = highest ? `${low} to ${high} in steps of ${steps}` : "no side bet";
+      report.differ("limits", "the table allows", { field, expected, found: formatAmount(stake) });
+    };
+    check("amount", amount, this.limits.max_bet);
+    for (const [name, stake] of Object.entries(sideBets)) {
+      check(`side_bet_results.${name}.amount_placed`, stake, this.limits.max_side_bet);
+    }
+  }
+
+  /** A main bet's `rebate` and `effective_edge`, after `used` of the day's allowance. */
+  rebateOn(amount, used) {
+    const { rebate, houseEdge } = this;
+    if (!rebate || !amount) return { rebate: "0", effective_edge: this.config.house_edge_percent };
+    const left = atLeastZero(rebate.daily_allowance - used);
+    const within = amount < left ? amount : left;
+    const back =
+      within * atLeastZero(houseEdge - rebate.edge_within_allowance) +
+      (amount - within) * atLeastZero(houseEdge - rebate.edge_after_allowance);
+    const edge = floorDivide(amount * houseEdge - back, amount * 10n ** 6n) * 10n ** 6n;
+    return { rebate: formatAmount(back / 10n ** 20n), effective_edge: formatAmount(edge) };
+  }
+}

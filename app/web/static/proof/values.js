@@ -1,0 +1,53 @@
+// JSON values: comparing them, and writing them canonically.
+
+export function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function pick(object, names) {
+  return Object.fromEntries(names.map((name) => [name, object[name]]));
+}
+
+export function mapValues(object, change) {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** RFC 8785, which takes its numbers, strings and key order from JavaScript. */
+export function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const member = (key) => `${JSON.stringify(key)}:${canonical(value[key])}`;
+  return `{${Object.keys(value).sort().map(member)}}`;
+}
+
+export function same(a, b) {
+  if (a === b) return true;
+  if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
+  if (Array.isArray(a) !== Array.isArray(b)) return false;
+  const keys = Object.keys(a);
+  return (
+    keys.length === Object.keys(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && same(a[key], b[key]))
+  );
+}
+
+/** Each innermost `{field, expected, found}` that differs. */
+export function* differences(expected, found, field = "") {
+  if (same(expected, found)) return;
+  if (isObject(expected) && isObject(found)) {
+    for (const key of new Set([...Object.keys(expected), ...Object.keys(found)])) {
+      yield* differences(own(expected, key), own(found, key), field ? `${field}.${key}` : key);
+    }
+  } else if (Array.isArray(expected) && Array.isArray(found)) {
+    for (let index = 0; index < Math.max(expected.length, found.length); index += 1) {
+      yield* differences(expected[index], found[index], `${field}[${index}]`);
+    }
+  } else {
+    yield { field, expected, found };
+  }
+}
+
+/** `object[key]`, for a key from a file, which might be "constructor". */
+export function own(object, key) {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}

@@ -1,0 +1,199 @@
+// Takes an export and kept receipts, runs the check, and shows its report.
+
+import { InputError, readReceipts, verifyExport } from "../proof/index.js";
+import { lineBatches } from "../proof/lines.js";
+import { looksLikeReceipt } from "../proof/receipts.js";
+import { html } from "../shared/html.js";
+import { useEffect, useRef, useState } from "../vendor/preact-hooks.js";
+import { TextField } from "./parts.js";
+import { Failures, Notables, Verdict } from "./report-view.js";
+import { RoundList, listEntry } from "./round-list.js";
+import { counted } from "./words.js";
+
+const PROGRESS_EVERY_MS = 100;
+const NO_FILES = { history: null, kept: [] };
+
+export function ExportView({ onDropped }) {
+  const [files, setFiles] = useState(NO_FILES);
+  const [key, setKey] = useState("");
+  const { progress, problem, report, entries } = useCheck(files, key);
+  const outcome = useRef();
+
+  const add = async (chosen) => {
+    const areReceipts = await Promise.all(chosen.map(holdsReceipts));
+    const histories = chosen.filter((_, index) => !areReceipts[index]);
+    const kept = chosen.filter((_, index) => areReceipts[index]);
+    setFiles((before) => ({
+      history: histories[0] ?? before.history,
+      kept: kept.length ? kept : before.kept,
+      clash: histories.length > 1 && histories.map((file) => file.name),
+    }));
+    outcome.current.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  };
+  const dragging = useDrop((dropped) => {
+    onDropped();
+    add(dropped);
+  });
+
+  return html`<div class="stack">
+    <div class="outcome" ref=${outcome} tabindex="-1" aria-live="polite">
+      ${progress && html`<${Progress} ...${progress} />`}
+      ${problem && html`<p class="notice bad" role="alert">${problem}</p>`}
+      ${report && html`<${Verdict} report=${report} isPinned=${key !== ""} />`}
+    </div>
+    ${report?.failureCount > 0 && html`<${Failures} report=${report} />`}
+    <${Files}
+      ...${{ files, dragging }}
+      onAdd=${add}
+      onPin=${setKey}
+      onClear=${() => setFiles(NO_FILES)}
+    />
+    ${report && html`<${Notables} report=${report} />`}
+    ${entries?.length > 0 && html`<${RoundList} entries=${entries} failures=${report.failures} />`}
+    ${!files.history && html`<${WhatIsChecked} />`}
+  </div>`;
+}
+
+async function holdsReceipts(file) {
+  try {
+    for await (const [first] of lineBatches(file)) return looksLikeReceipt(first.text);
+  } catch {
+    // The check itself will say why the file cannot be read.
+  }
+  return false;
+}
+
+/** Checks again whenever the files or the key change, and never shows an older answer. */
+function useCheck(files, key) {
+  const [state, setState] = useState({});
+  useEffect(() => {
+    if (!files.history) return undefined;
+    const stop = new AbortController();
+    const show = (shown) => stop.signal.aborted || setState({ files, key, shown });
+    check(files, key, stop.signal, (progress) => show({ progress })).then(show, (error) => {
+      const isKnown = error instanceof InputError;
+      show({ problem: isKnown ? error.message : `The file could not be checked: ${error.message}` });
+    });
+    return () => stop.abort();
+  }, [files, key]);
+  if (!files.history) return {};
+  const isCurrent = state.files === files && state.key === key;
+  return isCurrent ? state.shown : { progress: { share: 0, rounds: 0 } };
+}
+
+async function check({ history, kept, clash }, key, signal, onProgress) {
+  if (clash) {
+    throw new InputError(
+      `Give one export at a time. None of these holds kept receipts: ${clash.join(", ")}.`,
+    );
+  }
+  if (key && !/^[\w-]{43}$/.test(key)) {
+    throw new InputError("A key’s fingerprint is 43 letters, digits, hyphens and underscores.");
+  }
+  const entries = [];
+  let shownAt = 0;
+  const report = await verifyExport(history, {
+    key,
+    signal,
+    receipts: (await Promise.all(kept.map(readReceipts))).flat(),
+    onRound: (checked) => entries.push(listEntry(checked)),
+    onProgress(bytes, rounds) {
+      if (performance.now() - shownAt < PROGRESS_EVERY_MS) return;
+      shownAt = performance.now();
+      onProgress({ share: bytes / history.size, rounds });
+    },
+  });
+  return { report, entries };
+}
+
+/** Takes files dropped anywhere on the page, and tells whether some are over it now. */
+function useDrop(onDrop) {
+  const [dragging, setDragging] = useState(false);
+  useEffect(() => {
+    const listen = (type, react) =>
+      addEventListener(type, (event) => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        setDragging(type === "dragover");
+        react?.([...event.dataTransfer.files]);
+      });
+    listen("dragover");
+    listen("dragleave");
+    listen("drop", onDrop);
+  }, []);
+  return dragging;
+}
+
+function Progress({ share, rounds }) {
+  return html`<div class="panel stack">
+    <h2>Checking…</h2>
+    <progress aria-label="Share of the export checked" value=${share} />
+    <p class="muted number" aria-hidden="true">${counted(rounds, "round")} so far</p>
+  </div>`;
+}
+
+function Files({ files: { history, kept }, dragging, onAdd, onPin, onClear }) {
+  const [key, setKey] = useState("");
+  const choose = ({ target }) => {
+    onAdd([...target.files]);
+    target.value = "";
+  };
+  const pin = (event) => {
+    event.preventDefault();
+    onPin(key.trim());
+  };
+  const given = [history, ...kept].filter(Boolean);
+  return html`<section class="panel stack files ${history ? "compact" : ""}" aria-label="Files">
+    <label class="drop felt ${dragging ? "dragging" : ""}">
+      <input class="visually-hidden" type="file" multiple onChange=${choose} />
+      ${!history &&
+      html`<span class="fan" aria-hidden="true">
+        <playing-card card="AS" /><playing-card card="KH" />
+      </span>`}
+      <strong>${history ? "Drop receipts or another export" : "Drop your export here"}</strong>
+      ${!history && html`<span>Add the receipts that you kept, if you have them.</span>`}
+      <span class="button ${history ? "small" : "primary"}">Choose files</span>
+    </label>
+    <form class="pin" onSubmit=${pin} onFocusOut=${pin}>
+      <${TextField}
+        title="The house’s key fingerprint, as you noted it"
+        class="mono"
+        placeholder="Optional"
+        value=${key}
+        onChange=${setKey}
+      />
+      <button>Pin key</button>
+    </form>
+    ${given.length > 0 &&
+    html`<p class="row small given">
+      ${given.map(
+        (file) =>
+          html`<span>
+            <span class="muted">${file === history ? "Export" : "Receipts"} </span>${file.name}
+          </span>`,
+      )}
+      <button class="small" onClick=${onClear}>Clear</button>
+    </p>`}
+  </section>`;
+}
+
+const CHECKED = {
+  "The house could not choose":
+    "Each server seed matches the hash that was committed before it, and every card follows " +
+    "from that seed and yours.",
+  "Every payout is right":
+    "Each round is played again, under the rules committed with its seeds, down to the last " +
+    "decimal of each payout and rebate.",
+  "Nothing is left out":
+    "Rounds run without a gap up to a signed count. Receipts that you kept show whether the " +
+    "house has since changed its story.",
+};
+
+function WhatIsChecked() {
+  return html`<div class="explained">
+    ${Object.entries(CHECKED).map(
+      ([title, text]) => html`<section><h2>${title}</h2><p class="muted small">${text}</p></section>`,
+    )}
+  </div>`;
+}

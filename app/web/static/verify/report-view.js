@@ -1,0 +1,143 @@
+// The verdict on an export, and what lies behind it.
+
+import { formatAmount, parseAmount } from "../proof/money.js";
+import { html } from "../shared/html.js";
+import { DataTable, Facts } from "./parts.js";
+import { counted, grouped, label, signed } from "./words.js";
+
+export const TONES = { passed: "good", pending: "warn", failed: "bad" };
+const MARKS = { passed: "M7 12.5l3.5 3.5L17 9", pending: "M12 7v5l3 3", failed: "M8 8l8 8M16 8l-8 8" };
+const FAILURES_SHOWN = 5;
+
+function summary({ verdict, rounds, failureCount }) {
+  if (verdict === "failed") {
+    return [
+      "This export fails",
+      `${counted(failureCount, "check")} failed. Keep the file and your receipts: what the house ` +
+        "signed is evidence that anyone can check.",
+    ];
+  }
+  const pending = rounds.pending
+    ? `${counted(rounds.pending, "round")} cannot be verified until you rotate your seed and ` +
+      "export again."
+    : "";
+  if (verdict === "pending") return ["Nothing to verify yet", pending || "It holds no rounds."];
+  return [
+    `${counted(rounds.passed, "round")} verified${pending && `, ${grouped(rounds.pending)} pending`}`,
+    `Their cards, actions and payouts follow from the committed seeds and rules. ${pending}`,
+  ];
+}
+
+export function Verdict({ report, isPinned }) {
+  const { verdict, rounds, kept } = report;
+  const [headline, detail] = summary(report);
+  const caution = (text) => html`<span class="muted">${text}</span>`;
+  const keys = report.fingerprints.map((fingerprint) => html`<code>${fingerprint}</code> `);
+  const facts = {
+    Player: html`<code>${report.player}</code>`,
+    "Signing key": keys.length && [keys, !isPinned && caution("Not pinned, so anyone could hold it.")],
+    "Kept receipts": kept
+      ? `${grouped(kept)} compared`
+      : caution("None given, so this is only the house’s own story."),
+  };
+  return html`<section class="panel stack verdict" data-verdict=${verdict}>
+    <div class="headline">
+      <svg class=${TONES[verdict]} viewBox="0 0 24 24" aria-hidden="true">
+        <circle cx="12" cy="12" r="11" /><path d=${MARKS[verdict]} />
+      </svg>
+      <h2 class=${TONES[verdict]}>${headline}</h2>
+      <p>${detail}</p>
+    </div>
+    <dl class="tally">
+      ${Object.keys(TONES).map(
+        (status) =>
+          html`<div>
+            <dt class="muted small">${label(status)}</dt>
+            <dd class=${rounds[status] ? TONES[status] : "muted"}>${grouped(rounds[status])}</dd>
+          </div>`,
+      )}
+    </dl>
+    <${Facts} facts=${facts} />
+  </section>`;
+}
+
+export function FailureList({ failures }) {
+  return html`<ul class="failures">
+    ${failures.map(
+      ({ check, where, problem }) =>
+        html`<li>
+          <span class="badge bad">${check}</span>
+          <div><b>${where}</b><p class="mono">${problem}</p></div>
+        </li>`,
+    )}
+  </ul>`;
+}
+
+export function Failures({ report: { failures, failureCount } }) {
+  const rest = failures.slice(FAILURES_SHOWN);
+  const unlisted = failureCount - failures.length;
+  return html`<section class="panel stack">
+    <h2>What failed</h2>
+    <${FailureList} failures=${failures.slice(0, FAILURES_SHOWN)} />
+    ${rest.length > 0 &&
+    html`<details>
+      <summary>${grouped(failureCount - FAILURES_SHOWN)} more</summary>
+      <${FailureList} failures=${rest} />
+      ${unlisted > 0 && html`<p class="muted">The last ${grouped(unlisted)} are not listed.</p>`}
+    </details>`}
+  </section>`;
+}
+
+/** What breaks no rule, and yet is how a house that knows the cards could lean on them. */
+export function Notables({ report: { interventions, retirements, reusedClientSeeds } }) {
+  const isQuiet = !(interventions.length || retirements.length || reusedClientSeeds.length);
+  return html`<section class="panel stack notables">
+    <h2>Worth knowing</h2>
+    ${isQuiet &&
+    html`<p class="muted">
+      No round was voided or forced, no seed was retired, and no client seed was used twice.
+    </p>`}
+    ${interventions.length > 0 && html`<${Interventions} rounds=${interventions} />`}
+    ${retirements.length > 0 &&
+    html`<h3>Seeds that the house retired</h3>
+      <${DataTable} name="Retired seeds" headings=${["Seed", "Rounds", "Reason"]}>
+        ${retirements.map(
+          ({ seed, rounds, reason }) =>
+            html`<tr><td>${seed}</td><td>${grouped(rounds)}</td><td class="said">${reason}</td></tr>`,
+        )}
+      <//>`}
+    ${reusedClientSeeds.length > 0 &&
+    html`<h3>Client seeds used more than once</h3>
+      <p class="muted small">A house that can guess your seed can look for one that suits it.</p>
+      <${DataTable} name="Reused client seeds" headings=${["Client seed", "With seeds"]}>
+        ${reusedClientSeeds.map(
+          ({ clientSeed, seeds }) =>
+            html`<tr><td class="mono">${clientSeed}</td><td>${seeds.join(", ")}</td></tr>`,
+        )}
+      <//>`}
+  </section>`;
+}
+
+function Interventions({ rounds }) {
+  const voided = new Map();
+  for (const { kind, currency, net } of rounds) {
+    if (kind === "void") voided.set(currency, (voided.get(currency) ?? 0n) + parseAmount(net));
+  }
+  const totals = [...voided].map(([currency, net]) => `${signed(formatAmount(net))} ${currency}`);
+  const headings = ["Round", "Net value", "What happened"];
+  return html`<h3>Rounds that the house voided or finished for you</h3>
+    <p class="muted small">
+      Net value is what the round won as played, less its stakes.
+      ${totals.length > 0 && ` The voided rounds were worth ${totals.join(" and ")} to you.`}
+    </p>
+    <${DataTable} name="Voided and forced rounds" headings=${headings} numbers=${["Net value"]}>
+      ${rounds.map(
+        ({ seed, nonce, kind, net, currency, reason }) =>
+          html`<tr>
+            <td>Seed ${seed}, nonce ${nonce}</td>
+            <td class="number">${signed(net)} ${currency}</td>
+            <td class="said">${kind === "void" ? `Voided: ${reason}` : "Forced to stand"}</td>
+          </tr>`,
+      )}
+    <//>`;
+}

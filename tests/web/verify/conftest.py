@@ -1,0 +1,63 @@
+from base64 import b64encode
+
+import pytest
+
+from app.web.pages import STATIC, verifier
+from app.web.single_file import bundle
+
+VERIFY = """async ({ file, kept, key }) => {
+  const { InputError, readReceipts, verifyExport } = modules["proof/index.js"];
+  const blob = (base64) => new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]);
+  try {
+    const receipts = kept ? await readReceipts(blob(kept)) : [];
+    return await verifyExport(blob(file), { key, receipts });
+  } catch (error) {
+    if (error instanceof InputError) return { refused: error.message };
+    throw error;
+  }
+}"""
+
+
+class Library:
+    """The verifier's modules in an offline page, where scripts find them in `modules`."""
+
+    def __init__(self, browser, url):
+        self.page = browser.new_page(offline=True)
+        self.page.goto(url)
+        self.page.add_script_tag(content=bundle(STATIC / "proof" / "index.js"))
+        self.run = self.page.evaluate
+
+    def verify(self, export, kept=None, key=None):
+        kept = kept and b64encode(kept).decode()
+        return self.run(VERIFY, {"file": b64encode(export).decode(), "kept": kept, "key": key})
+
+
+@pytest.fixture(scope="module")
+def library(browser, tmp_path_factory):
+    blank = tmp_path_factory.mktemp("library") / "blank.html"
+    blank.write_text("<!doctype html>")
+    library = Library(browser, blank.as_uri())
+    assert library.run("'subtle' in crypto")
+    return library
+
+
+@pytest.fixture(scope="module")
+def plain_library(browser):
+    """As on a page served over plain HTTP, where a browser lends no cryptography."""
+    library = Library(browser, "about:blank")
+    assert not library.run("'subtle' in crypto")
+    return library
+
+
+@pytest.fixture
+def saved_page(new_page, tmp_path):
+    """Opens /verify.html as it is saved to disk, with the network off."""
+    path = tmp_path / "verify.html"
+    path.write_text(verifier().html, "utf-8")
+
+    def open_saved(**options):
+        page = new_page(offline=True, **options)
+        page.goto(path.as_uri())
+        return page
+
+    return open_saved
