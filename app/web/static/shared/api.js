@@ -1,0 +1,81 @@
+// Calling the API. A request whose outcome is unknown is repeated with the same key.
+
+const PREFIX = "/api/v2";
+const PAUSES_MS = [250, 750, 2000, 4000];
+const TIMEOUT_MS = 15_000;
+const NO_ANSWER = "The server did not answer. Check your connection and try again.";
+
+/** `message` is a sentence. `code` is the API's, or "no_answer". */
+export class ApiError extends Error {
+  constructor(code, message, status = 0) {
+    super(message);
+    this.code = code;
+    this.status = status;
+  }
+
+  /** The request may have taken effect. To find out, send it again with the same key. */
+  get outcomeUnknown() {
+    return this.status === 0 || this.status >= 500;
+  }
+}
+
+/** crypto.randomUUID is missing on plain HTTP, and this is not. */
+export function randomHex(bytes = 16) {
+  const values = crypto.getRandomValues(new Uint8Array(bytes));
+  return Array.from(values, (value) => value.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * The answer's JSON, or its Blob with `blob`. Throws ApiError, or the reason of `signal`.
+ * Every POST carries `key`, or a fresh one. `query` leaves out what is empty.
+ */
+export async function request(method, path, options = {}) {
+  const { token, body, query = {}, key = randomHex(), signal, onRetry } = options;
+  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  const url = PREFIX + path + (given.length ? `?${new URLSearchParams(given)}` : "");
+  const headers = {
+    ...(token && { Authorization: `Bearer ${token}` }),
+    ...(body && { "Content-Type": "application/json" }),
+    ...(method === "POST" && key && { "Idempotency-Key": key }),
+  };
+  const init = { method, headers, body: body && JSON.stringify(body) };
+
+  let unknown = null;
+  for (let attempt = 0; ; attempt += 1) {
+    try {
+      return await send(url, init, options);
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (error.outcomeUnknown) unknown = error;
+      else if (error.status !== 429) throw error;
+      // Being turned away now says nothing of what an earlier attempt did.
+      if (attempt === PAUSES_MS.length) throw unknown ?? error;
+      onRetry?.(error);
+      const pause = Math.max(PAUSES_MS[attempt], error.retryAfterMs ?? 0);
+      await new Promise((resolve) => setTimeout(resolve, pause));
+    }
+  }
+}
+
+async function send(url, init, { signal, blob, timeoutMs = blob ? 600_000 : TIMEOUT_MS }) {
+  const signals = [signal, AbortSignal.timeout(timeoutMs)].filter(Boolean);
+  let response;
+  try {
+    response = await fetch(url, { ...init, signal: AbortSignal.any(signals) });
+    if (response.ok) return await (blob ? response.blob() : response.json());
+  } catch {
+    throw new ApiError("no_answer", NO_ANSWER);
+  }
+  // A proxy's error page is no problem document.
+  const problem = await response.json().catch(() => null);
+  const detail = problem?.detail ?? `the server answered with status ${response.status}`;
+  const error = new ApiError(problem?.code ?? "unavailable", sentence(detail), response.status);
+  error.retryAfterMs = 1000 * Math.min(10, Number(response.headers.get("Retry-After")) || 0);
+  throw error;
+}
+
+/** A field's name, such as "limits.min_bet: …", keeps its case. */
+function sentence(detail) {
+  const text = detail.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
+  return /[.?]$/.test(text) ? text : `${text}.`;
+}

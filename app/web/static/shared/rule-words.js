@@ -1,0 +1,81 @@
+// A table's settings in plain words. A field is a path in its config, such as "rules.decks".
+
+import { parseMultiplier } from "../proof/money.js";
+import { differences, pick } from "../proof/values.js";
+
+export const TABLE_PARTS = ["currency", "limits", "rules", "rebate"];
+
+const LABELS = {
+  deal_order: "Dealer’s first card",
+  dealer_peeks: "Dealer peeks for blackjack",
+  allow_double_after_split: "Double after split",
+  max_hands: "Split up to",
+  allow_surrender: "Late surrender",
+  offer_insurance: "Insurance",
+  insurance_on_natural: "Insurance on a blackjack",
+  blackjack_multiplier: "Blackjack pays",
+  win_multiplier: "A win pays",
+  insurance_multiplier: "Insurance pays",
+  perfect_pairs: "Perfect Pairs",
+  colored_pair: "Coloured pair",
+  twenty_one_plus_three: "21+3",
+  min_bet: "Minimum bet",
+  max_bet: "Maximum bet",
+  max_side_bet: "Maximum side bet",
+  edge_within_allowance: "Edge within the allowance",
+  edge_after_allowance: "Edge after the allowance",
+  house_edge_percent: "House edge",
+};
+
+const VALUES = {
+  decks: (decks) => (decks === "infinite" ? "Infinite" : `${decks} deck${decks === 1 ? "" : "s"}`),
+  deal_order: (order) => (order === "hole_first" ? "Face down" : "Face up"),
+  double_on: (on) => (on === "any" ? "Any two cards" : on.replace("-", " to ")),
+  split_by: (by) => `Equal ${by}`,
+  max_hands: (hands) => (hands === 1 ? "No splitting" : `${hands} hands`),
+  max_side_bet: (amount) => (amount === "0" ? "No side bets" : amount),
+  edge_within_allowance: (edge) => `${edge}%`,
+  edge_after_allowance: (edge) => `${edge}%`,
+  rebate: (rebate) =>
+    `${rebate.edge_within_allowance}% edge on the first ${rebate.daily_allowance} a day, ` +
+    `then ${rebate.edge_after_allowance}%`,
+};
+
+const PAYS = /_multiplier$|(^|\.)(perfect_pairs|twenty_one_plus_three)\./;
+const lastPart = (field) => field.split(".").at(-1);
+
+/** "rules.allow_surrender" is "Late surrender". It also names side bets and their outcomes. */
+export function ruleLabel(field) {
+  const name = lastPart(field);
+  if (Object.hasOwn(LABELS, name)) return LABELS[name];
+  return name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+/** The value that goes with that label: "Yes", "6 decks", "3 to 2". */
+export function ruleValue(field, value) {
+  const name = lastPart(field);
+  if (value === null || value === undefined) return "None";
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (PAYS.test(field)) return paysAs(value);
+  return Object.hasOwn(VALUES, name) ? VALUES[name](value) : String(value);
+}
+
+/** A multiplier, which includes the stake, as odds: "2.5" is "3 to 2". */
+export function paysAs(multiplier) {
+  const { numerator, denominator } = parseMultiplier(multiplier);
+  if (numerator > denominator) return `${numerator - denominator} to ${denominator}`;
+  if (numerator === denominator) return "The stake back";
+  return numerator ? `${multiplier} of the stake back` : "Nothing";
+}
+
+/** How one config differs from another, as `[{field, label, before, after}]` in words. */
+export function describeChanges(before, after) {
+  const found = differences(pick(before, TABLE_PARTS), pick(after, TABLE_PARTS));
+  return Array.from(found, (each) => describeChange(each.field, each.expected, each.found));
+}
+
+export function describeChange(field, before, after) {
+  const [, bet, outcome] = field.split(".");
+  const label = outcome ? `${ruleLabel(bet)}: ${ruleLabel(outcome)}` : ruleLabel(field);
+  return { field, label, before: ruleValue(field, before), after: ruleValue(field, after) };
+}
