@@ -10,7 +10,8 @@ import pytest
 
 from app.cli.main import main
 from tests.support.forgery import House
-from tests.support.forgery_cases import CASES, full_history, short_history
+from tests.support.forgery_cases import CASES
+from tests.support.forgery_histories import full_history, short_history
 from tests.support.vectors import own
 
 VECTORS = own("cards.json")

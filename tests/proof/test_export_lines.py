@@ -12,7 +12,7 @@ from app.engine.reading import InvalidInputError
 from app.proof.export_lines import MAX_LINE_BYTES, read_lines
 from app.proof.signing import unverified_claims
 from tests.support.forgery import House, to_bytes
-from tests.support.forgery_cases import leave_open, short_history
+from tests.support.forgery_histories import leave_open, short_history
 from tests.support.forgery_verdict import verdict
 from tests.support.rules import generators
 

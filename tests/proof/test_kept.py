@@ -6,7 +6,7 @@ from app.engine.reading import InvalidInputError
 from app.proof.export_lines import MAX_LINE_BYTES
 from app.proof.kept import KeptReceipts
 from tests.support.forgery import House
-from tests.support.forgery_cases import full_history, leave_open, short_history
+from tests.support.forgery_histories import full_history, leave_open, short_history
 from tests.support.forgery_verdict import verdict
 
 

@@ -8,7 +8,7 @@ from app.proof.findings import Finding
 from app.proof.signing import ReceiptReader
 from app.proof.verifier import Verifier
 from tests.support.forgery import to_bytes
-from tests.support.forgery_cases import full_history
+from tests.support.forgery_histories import full_history
 from tests.support.forgery_verdict import verdict
 
 

@@ -1,8 +1,8 @@
+import gc
 import io
 import json
 import re
 import tracemalloc
-from collections import deque
 
 import pytest
 from hypothesis import given, settings
@@ -14,16 +14,10 @@ from app.engine.round import Bets
 from app.engine.rules import Rules
 from app.engine.table import Table
 from app.proof.kept import KeptReceipts
-from app.proof.verifier import Verifier
+from app.proof.verifier import CheckedRound, Verifier
 from tests.support.forgery import House, stand, to_bytes
-from tests.support.forgery_cases import (
-    CASES,
-    HONEST,
-    find,
-    full_history,
-    leave_open,
-    short_history,
-)
+from tests.support.forgery_cases import CASES, HONEST
+from tests.support.forgery_histories import find, full_history, leave_open, short_history
 from tests.support.forgery_verdict import verdict
 from tests.support.rules import generators, random_bets, random_rules
 
@@ -237,17 +231,16 @@ def test_it_goes_by_values_and_not_bytes(save):
 
 
 def test_memory_does_not_grow_with_the_history():
-    def peak(pairs):
-        house = House()
-        for _ in range(pairs):
-            house.rotate()
-            house.void(house.play())
-        export, kept = io.BytesIO(house.export()), io.BytesIO(house.kept_file())
-        tracemalloc.start()
-        deque(Verifier(kept=KeptReceipts(kept)).read(export), maxlen=0)
-        _, most = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
-        return most
-
-    peak(1)
-    assert peak(400) < peak(100) + 20_000
+    house = House()
+    for _ in range(500):
+        house.rotate()
+        house.void(house.play())
+    verifier = Verifier(kept=KeptReceipts(io.BytesIO(house.kept_file())))
+    export, held = io.BytesIO(house.export()), []
+    tracemalloc.start()
+    for item in verifier.read(export):
+        if isinstance(item, CheckedRound) and item.place.seed in (99, 499):
+            gc.collect()
+            held.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert held[1] - held[0] < 400 * 40, "less than one small object for each pair"

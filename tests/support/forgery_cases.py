@@ -5,8 +5,6 @@
 `HONEST[name]()` gives an export and kept receipts in which nothing may be found.
 """
 
-import dataclasses
-from datetime import timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -16,6 +14,7 @@ from app.engine.round import Bets
 from app.proof.config import canonical_hash
 from app.proof.signing import unverified_claims
 from tests.support.forgery import House, stand, to_bytes
+from tests.support.forgery_histories import find, full_history, short_history, with_rules
 
 CASES = {}
 OTHER_HEX = "ab" * 32
@@ -36,60 +35,6 @@ def case(make):
     return make
 
 
-def short_history(cheat=None, **options):
-    """Seeds 0 and 1 are revealed and seed 2 is pending, with four rounds each, all stood on.
-
-    `cheat(house)` plays seed 0's nonce 1, in which the player has 6D 10H and wins 20.
-    """
-    house = House(**{"seed": 3} | options)
-    for number in range(3):
-        house.rotate(f"client seed {number}")
-        for nonce in range(4):
-            if cheat and (number, nonce) == (0, 1):
-                cheat(house)
-            else:
-                house.play(strategy=stand)
-    return house
-
-
-def leave_open(house, table="standard"):
-    while (record := house.play(table=table, strategy=lambda _: None))["finished_at"]:
-        pass
-    return record
-
-
-def full_history(seed=0):
-    """A bit of everything that an honest house does."""
-    house = House(seed=seed)
-    house.retire()
-    house.rotate("twice")
-    side_bets = {"perfect_pairs": ONE, "twenty_one_plus_three": 2 * ONE}
-    for _ in range(8):
-        house.play(Bets(7 * ONE, side_bets))
-        house.play(table="six-deck")
-    house.void(house.play(Bets(9000 * ONE), "zero-edge"), "paid in error")
-    for _ in range(6):  # The allowance runs out within the fifth.
-        house.play(Bets(9000 * ONE), "zero-edge")
-    house.void(leave_open(house))
-    leave_open(house, "zero-edge")
-    house.force()
-    house.publish("standard", _with_rules(house, dealer_hits_soft_17=True))
-    house.rotate("café <b>🎲")
-    house.play(table="zero-edge")
-    house.clock += timedelta(days=1)
-    house.play(table="zero-edge")
-    leave_open(house)
-    house.retire()
-    house.rotate()
-    house.rotate("twice")
-    house.export()
-    house.void(house.play())
-    for table in house.versions:
-        house.play(table=table)
-    leave_open(house)
-    return house
-
-
 def _honest(make):
     def files():
         house = make()
@@ -103,17 +48,6 @@ HONEST = {
     "short_history": _honest(short_history),
     "full_history": _honest(full_history),
 }
-
-
-def find(lines, kind, number=0, nonce=None):
-    """The line of this type for the seed with this number."""
-    start = next(i for i, line in enumerate(lines) if line.get("number") == number)
-    return next(x for x in lines[start:] if x["type"] == kind and x.get("nonce") == nonce)
-
-
-def _with_rules(house, **changes):
-    table = house.versions["standard"].table
-    return table._replace(rules=dataclasses.replace(table.rules, **changes))
 
 
 def _other(card):
@@ -339,7 +273,7 @@ def house_skips_a_nonce():
 @case
 def house_changes_rules_under_a_pair():
     def cheat(house):
-        house.publish("standard", _with_rules(house, deal_order="up_first"))
+        house.publish("standard", with_rules(house, deal_order="up_first"))
         house.play(strategy=stand)
 
     return Case(short_history(cheat).export(), "rules", 0, 1, "version")
@@ -347,7 +281,7 @@ def house_changes_rules_under_a_pair():
 
 @case
 def house_plays_other_rules_than_it_names():
-    rules = _with_rules(House(), win_multiplier=Fraction(19, 10)).rules
+    rules = with_rules(House(), win_multiplier=Fraction(19, 10)).rules
     return Case(_cheating(rules=rules), "payout", 0, 1, "amount_won")
 
 
