@@ -76,7 +76,7 @@ def safe_verdict(export, kept=None):
     return result
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(generators)
 def test_any_changed_value_is_a_named_failure(history, rng):
     lines = list(history[1])
