@@ -1,0 +1,25 @@
+// Amounts as people read them. They arrive as BigInt units or as the API's strings, never as floats.
+
+import { formatAmount, parseAmount } from "../proof/money.js";
+
+const unitsOf = (amount) => (typeof amount === "bigint" ? amount : parseAmount(amount));
+
+/** "1234.5" is "1,234.50". Digits past `places` give way to an ellipsis: nothing is rounded. */
+export function showAmount(amount, places = 18) {
+  const [whole, fraction] = formatAmount(unitsOf(amount)).split(".");
+  const grouped = whole.replace(/\B(?=(\d{3})+$)/g, ",").replace("-", "−");
+  if (!fraction) return grouped;
+  const cut = fraction.length > places ? "…" : "";
+  return `${grouped}.${fraction.slice(0, places).padEnd(2, "0")}${cut}`;
+}
+
+/** A gain or a loss, with its sign. */
+export function showNet(amount, places) {
+  return (unitsOf(amount) > 0n ? "+" : "") + showAmount(amount, places);
+}
+
+/** The class that colours a gain or a loss. */
+export function toneOf(amount) {
+  const units = unitsOf(amount);
+  return units > 0n ? "good" : units < 0n ? "bad" : "";
+}

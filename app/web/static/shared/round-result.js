@@ -1,0 +1,70 @@
+// What a finished round came to, in words and line by line.
+
+import { parseAmount } from "../proof/money.js";
+import { showAmount } from "./amounts.js";
+import { ruleLabel } from "./rule-words.js";
+
+export const RESULTS = {
+  blackjack: "Blackjack",
+  win: "Win",
+  push: "Push",
+  lose: "Lose",
+  bust: "Bust",
+  surrender: "Surrender",
+};
+
+/** `{name, outcome, staked, paid, net}` for each hand, side bet, insurance and rebate. */
+export function resultLines(round) {
+  const line = (name, outcome, stake, won) => {
+    const [staked, paid] = [parseAmount(stake), parseAmount(won)];
+    return { name, outcome, staked, paid, net: paid - staked };
+  };
+  const lines = round.hands.map((hand, index) => {
+    const name = round.hands.length > 1 ? `Hand ${index + 1}` : "Hand";
+    return line(name, RESULTS[hand.result], hand.bet, hand.amount_won);
+  });
+  for (const [name, bet] of Object.entries(round.side_bet_results)) {
+    const outcome = bet.outcome ? ruleLabel(bet.outcome) : "Lose";
+    lines.push(line(ruleLabel(name), outcome, bet.amount_placed, bet.amount_won));
+  }
+  if (round.insurance) {
+    const { amount_placed: placed, amount_won: won } = round.insurance;
+    lines.push(line("Insurance", won === "0" ? "Lose" : "Win", placed, won));
+  }
+  const rebate = round.void?.would_have_rebated ?? round.rebate;
+  if (rebate !== "0") lines.push(line("Rebate", "", "0", rebate));
+  return lines;
+}
+
+/** What the round did to the balance. */
+export function netOf(round) {
+  if (round.void) return 0n;
+  const credited = parseAmount(round.amount_won) + parseAmount(round.rebate);
+  return credited - parseAmount(round.amount_wagered);
+}
+
+export function headline({ void: voided, hands, dealer }) {
+  if (voided) return "Round void";
+  const results = new Set(hands.map((hand) => hand.result));
+  if (results.has("blackjack")) return "Blackjack!";
+  if (dealer.total === 21 && dealer.cards.length === 2) return "Dealer has blackjack";
+  if (!results.has("win") && !results.has("push") && results.has("lose")) return "Dealer wins";
+  if (results.size > 1) return "Mixed result";
+  if (results.has("win")) return dealer.total > 21 ? "Dealer busts" : "You win";
+  return RESULTS[hands[0].result];
+}
+
+/** A sentence about what the house did to a round, or null if it did nothing. */
+export function intervention({ void: voided, forced, currency }) {
+  if (voided) {
+    const amount = (value) => `${showAmount(value)} ${currency}`;
+    const paid = parseAmount(voided.would_have_won) + parseAmount(voided.would_have_rebated);
+    return (
+      `The house voided this round: “${voided.reason}”. ` +
+      `The stakes of ${amount(voided.refunded)} were returned. ` +
+      `${voided.was_open ? "On standing" : "As played"}, it would have paid ${amount(paid)}.`
+    );
+  }
+  if (!forced) return null;
+  return "This round had waited 24 hours, so the house finished it by standing, and paid it as usual.";
+}
