@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET_FLAGS = [
     "--disable-background-networking",
@@ -16,6 +16,7 @@ QUIET_FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
+PATIENCE_MS = 15_000
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 360, "height": 740}
 REPORT_VIOLATIONS = """
@@ -31,6 +32,7 @@ def browser():
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
         yield chromium
@@ -63,7 +65,7 @@ def new_page(browser, page_faults):
                 if url.netloc != hosts[0]:
                     page_faults.append(f"request to another host: {request.url}")
 
-        context.set_default_timeout(15_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(REPORT_VIOLATIONS)
         context.on("request", note_request)
         context.on("weberror", lambda failure: page_faults.append(str(failure.error)))

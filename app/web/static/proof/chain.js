@@ -77,7 +77,11 @@ export class Chain {
     report.compare("chain", "its pair has", seeds, line);
     report.compare("nonces", "the next in turn is", { nonce: seed.nextNonce }, line);
     if (seed.hasOpenRound) report.fail("record", "it follows a round that is still open.");
-    Object.assign(seed, { rounds: seed.rounds + 1, nextNonce: line.nonce + 1, hasOpenRound: isOpen });
+    Object.assign(seed, {
+      rounds: seed.rounds + 1,
+      nextNonce: line.nonce + 1,
+      hasOpenRound: isOpen,
+    });
     return seed.pair;
   }
 

@@ -33,15 +33,17 @@ function plainVerifier(publicKey, point) {
   };
 }
 
-/** Multiplies `point` a byte at a time: `rows[i][b]` is `point` × b × 256ⁱ, made when first used. */
+/** Multiplies a byte at a time: `rows[i][b]` is `point` × b × 256ⁱ, made when first used. */
 function multiplier(point) {
   const rows = [];
-  for (let unit = point; rows.length < 32; ) {
+  for (let unit = point; rows.length < 32;) {
     rows.push([Point.ZERO, unit]);
     for (let bit = 0; bit < 8; bit += 1) unit = unit.double();
   }
   const entry = (row, byte) =>
-    (row[byte] ??= entry(row, byte >> 1).double().add(row[byte & 1]));
+    (row[byte] ??= entry(row, byte >> 1)
+      .double()
+      .add(row[byte & 1]));
   return (scalar) =>
     rows.reduce(
       (total, row, index) => total.add(entry(row, Number((scalar >> BigInt(8 * index)) & 255n))),

@@ -5,11 +5,19 @@ import { Findings } from "./findings.js";
 import { History, LINE_TYPES } from "./history.js";
 import { KeptReceipts } from "./kept.js";
 import { letPageDraw, lineBatches } from "./lines.js";
-import { Keyring } from "./receipts.js";
+import { Keyring, fingerprintOf } from "./receipts.js";
 import { hasShape } from "./shapes.js";
 import { isObject } from "./values.js";
 
 const KEPT_BATCH = 128;
+const MOST_KEYS = 16;
+const HEX_FIELDS = [
+  "server_seed",
+  "server_seed_hash",
+  "next_server_seed_hash",
+  "rules_hash",
+  "terms_hash",
+];
 
 /**
  * Checks a Blob or a stream of bytes, and throws an `InputError` if it is no export.
@@ -21,7 +29,9 @@ const KEPT_BATCH = 128;
 export async function verifyExport(source, options = {}) {
   let check = null;
   let bytes = 0;
-  for await (const batch of lineBatches(source, (size) => (bytes += size))) {
+  for await (const batch of lineBatches(source)) {
+    // Near enough for a progress bar, since an export is almost all ASCII.
+    for (const { text } of batch) bytes += text.length + 1;
     if (!check) {
       check = new ExportCheck(readHeader(batch.shift().text), options);
       await check.keep(options.receipts ?? []);
@@ -37,7 +47,11 @@ export async function verifyExport(source, options = {}) {
 function parse(text) {
   try {
     const value = JSON.parse(text);
-    return isObject(value) ? value : null;
+    if (!isObject(value)) return null;
+    for (const name of HEX_FIELDS) {
+      if (typeof value[name] === "string") value[name] = value[name].toLowerCase();
+    }
+    return value;
   } catch {
     return null;
   }
@@ -60,18 +74,26 @@ function readHeader(text) {
   if (!hasShape(header, "header", findings.at({ name: "The export's header is damaged" }))) {
     throw new InputError(findings.listed[0].message);
   }
+  if (header.keys.length > MOST_KEYS) {
+    throw new InputError(`An export names up to ${MOST_KEYS} keys, not ${header.keys.length}.`);
+  }
   return header;
 }
 
 class ExportCheck {
   findings = new Findings();
   kept = new KeptReceipts(this.findings);
-  #signers = new Set();
   // A line that is not JSON is a cut if it turns out to be the last, so its report waits.
   #unreadable = null;
 
   constructor({ player, keys }, { key, onRound, signal }) {
-    Object.assign(this, { player, signal, pinnedKey: key, keyring: new Keyring(keys) });
+    Object.assign(this, { player, signal, keyring: new Keyring(keys) });
+    this.fingerprints = keys.map(fingerprintOf);
+    const report = this.findings.at({ name: "The signing key" });
+    this.fingerprints.forEach((fingerprint, index) => {
+      report.compare("key", "its fingerprint is", { kid: fingerprint }, keys[index]);
+      if (key) report.compare("key", "you expect", { fingerprint: key }, { fingerprint });
+    });
     this.history = new History({ player, findings: this.findings, kept: this.kept, onRound });
   }
 
@@ -101,15 +123,11 @@ class ExportCheck {
     const report = findings.at({ name: "The export" });
     if (history.ended) this.#reportUnreadable();
     else report.fail("truncated", "it is cut short: its signed last line is missing.");
-    for (const found of this.#signers) {
-      if (!this.pinnedKey || found === this.pinnedKey) continue;
-      report.differ("key", "you expect", { field: "its key", expected: this.pinnedKey, found });
-    }
     const soundVerdict = history.rounds.passed ? "passed" : "pending";
     return {
       verdict: findings.count ? "failed" : soundVerdict,
       player: this.player,
-      fingerprints: [...this.#signers],
+      fingerprints: this.fingerprints,
       rounds: history.rounds,
       failures: findings.listed,
       failureCount: findings.count,
@@ -120,10 +138,8 @@ class ExportCheck {
     };
   }
 
-  async #open(receipts) {
-    const opened = await Promise.all(receipts.map((receipt) => this.keyring.open(receipt)));
-    for (const { fingerprint } of opened) if (fingerprint) this.#signers.add(fingerprint);
-    return opened;
+  #open(receipts) {
+    return Promise.all(receipts.map((receipt) => this.keyring.open(receipt)));
   }
 
   #reportUnreadable() {

@@ -11,7 +11,9 @@ export async function readReceipts(file) {
   for await (const batch of lineBatches(file)) {
     for (const { number, text } of batch) {
       if (!looksLikeReceipt(text)) {
-        throw new InputError(`Line ${number} of the kept receipts is not a receipt (a compact JWS).`);
+        throw new InputError(
+          `Line ${number} of the kept receipts is not a receipt (a compact JWS).`,
+        );
       }
       receipts.push(text);
     }

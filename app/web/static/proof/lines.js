@@ -2,17 +2,17 @@
 
 import { InputError } from "./errors.js";
 
-const LONGEST_LINE = 4_000_000;
+const LONGEST_LINE = 2 ** 20;
 const BATCH = 128;
 
 /** Batches of the non-blank `{number, text}` of a Blob or a stream of bytes, in UTF-8. */
-export async function* lineBatches(source, onBytes = () => {}) {
+export async function* lineBatches(source) {
   const reader = (source.stream?.() ?? source).getReader();
   const decoder = new TextDecoder();
   let number = 0;
   let unfinished = "";
   try {
-    for (let done = false; !done; ) {
+    for (let done = false; !done;) {
       const chunk = await reader.read();
       done = chunk.done;
       const texts = decoder.decode(chunk.value, { stream: !done }).split("\n");
@@ -23,16 +23,13 @@ export async function* lineBatches(source, onBytes = () => {}) {
         ({ text }) => text.length > LONGEST_LINE,
       );
       if (tooLong) {
-        throw new InputError(
-          `Line ${tooLong.number} has over 4,000,000 characters, so this is not a Fairjack file.`,
-        );
+        throw new InputError(`Line ${tooLong.number} is over 1 MiB, so this is no Fairjack file.`);
       }
       const filled = lines.filter(({ text }) => text);
       for (let start = 0; start < filled.length; start += BATCH) {
         yield filled.slice(start, start + BATCH);
         await letPageDraw();
       }
-      onBytes(chunk.value?.length ?? 0);
     }
   } finally {
     reader.cancel().catch(() => {});

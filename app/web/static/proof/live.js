@@ -94,7 +94,9 @@ export async function checkRound({ round, config, serverSeed, keys, player, rota
 function nearestRebate(round, version) {
   const amount = parseAmount(round.amount);
   const ends = [0n, version.rebate?.daily_allowance].map((used) => version.rebateOn(amount, used));
-  const [least, most] = ends.sort((a, b) => (parseAmount(a.rebate) < parseAmount(b.rebate) ? -1 : 1));
+  const [least, most] = ends.sort((a, b) =>
+    parseAmount(a.rebate) < parseAmount(b.rebate) ? -1 : 1,
+  );
   const rebate = round.void?.would_have_rebated ?? round.rebate;
   if (parseAmount(rebate) <= parseAmount(least.rebate)) return least;
   return parseAmount(rebate) >= parseAmount(most.rebate) ? most : { rebate };

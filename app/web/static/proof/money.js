@@ -15,9 +15,9 @@ export function parseAmount(text, name = "An amount") {
 }
 
 /** Units as a plain decimal with no trailing zeros. */
-export function formatAmount(units, places = PLACES) {
-  const digits = (units < 0n ? -units : units).toString().padStart(places + 1, "0");
-  const point = digits.length - places;
+export function formatAmount(units) {
+  const digits = (units < 0n ? -units : units).toString().padStart(PLACES + 1, "0");
+  const point = digits.length - PLACES;
   const fraction = digits.slice(point).replace(/0+$/, "");
   return (units < 0n ? "-" : "") + digits.slice(0, point) + (fraction && `.${fraction}`);
 }
@@ -25,8 +25,7 @@ export function formatAmount(units, places = PLACES) {
 /** "2.5" or "1576/13" as `{numerator, denominator}` in lowest terms. */
 export function parseMultiplier(value, name = "A multiplier") {
   const text = typeof value === "number" ? String(value) : value;
-  const parts =
-    typeof text === "string" && /^(\d{1,99})(?:\.(\d{1,400})|\/(\d{1,99}))?$/.exec(text);
+  const parts = typeof text === "string" && /^(\d{1,99})(?:\.(\d{1,99})|\/(\d{1,99}))?$/.exec(text);
   if (parts) {
     const [, whole, decimals = "", divisor = 1] = parts;
     const numerator = BigInt(whole + decimals);
@@ -41,13 +40,10 @@ export function parseMultiplier(value, name = "A multiplier") {
   );
 }
 
-/** The shortest exact decimal, or else "n/d". */
+/** The shortest exact decimal of up to 18 places, or else "n/d". */
 export function formatMultiplier({ numerator, denominator }) {
-  const places = denominator.toString(2).length;
-  const scaled = numerator * 10n ** BigInt(places);
-  return scaled % denominator
-    ? `${numerator}/${denominator}`
-    : formatAmount(scaled / denominator, places);
+  const units = numerator * ONE;
+  return units % denominator ? `${numerator}/${denominator}` : formatAmount(units / denominator);
 }
 
 export function payout(stake, { numerator, denominator }) {

@@ -8,7 +8,8 @@ import { canonical, isObject, mapValues, pick } from "./values.js";
 const COMPACT_JWS = /^([\w-]+)\.([\w-]+)\.([\w-]{85}[AQgw])$/;
 const SIGNED_AS_SERVED = `id table version rules_hash currency server_seed_hash client_seed nonce
   state amount actions amount_wagered amount_won rebate balance dealt_at finished_at forced
-  house_actions void`.split(/\s+/);
+  house_actions`.split(/\s+/);
+const VOID = "reason voided_at was_open refunded would_have_won would_have_rebated".split(" ");
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -35,11 +36,7 @@ export class Keyring {
     this.#keys = new Map(jwks.map((jwk) => [fingerprintOf(jwk), jwk]));
   }
 
-  get fingerprints() {
-    return [...this.#keys.keys()];
-  }
-
-  /** `{claims, fingerprint}`, or `{problem}` with the end of a sentence about the receipt. */
+  /** `{claims}`, or `{problem}` with the end of a sentence about the receipt. */
   async open(receipt) {
     if (!receipt) return { problem: "is missing." };
     const parts = typeof receipt === "string" && COMPACT_JWS.exec(receipt);
@@ -54,13 +51,16 @@ export class Keyring {
     if (!verify) return { problem: "is signed by a key that is no sound Ed25519 key." };
     const signed = encoder.encode(`${parts[1]}.${parts[2]}`);
     return (await verify(fromBase64Url(parts[3]), signed))
-      ? { claims, fingerprint: header.kid }
+      ? { claims }
       : { problem: "has a signature that does not match it." };
   }
 
   #verifier(fingerprint) {
     if (!this.#verifiers.has(fingerprint)) {
-      this.#verifiers.set(fingerprint, load(this.#keys.get(fingerprint)).catch(() => null));
+      this.#verifiers.set(
+        fingerprint,
+        load(this.#keys.get(fingerprint)).catch(() => null),
+      );
     }
     return this.#verifiers.get(fingerprint);
   }
@@ -72,7 +72,10 @@ export function claimsOf({ claims, problem }, type, player, report) {
     report.fail("signature", `its receipt ${problem}`, { field: "receipt" });
     return null;
   }
-  report.compare("receipt", "its receipt signs", pick(claims, ["type", "player"]), { type, player });
+  report.compare("receipt", "its receipt signs", pick(claims, ["type", "player"]), {
+    type,
+    player,
+  });
   return claims.type === type ? claims : null;
 }
 
@@ -80,6 +83,7 @@ export function claimsOf({ claims, problem }, type, player, report) {
 export function roundClaims(round) {
   return {
     ...pick(round, SIGNED_AS_SERVED),
+    void: round.void && pick(round.void, VOID),
     side_bets: mapValues(round.side_bet_results, (bet) => bet.amount_placed),
     hands: round.hands.map((hand) => hand.cards),
     dealer: round.dealer.cards,

@@ -134,7 +134,8 @@ function asServed(replayed, round, config, rebate) {
 
 /** Wrong cards make all that follows wrong, and events repeat the rest, so only causes are told. */
 function reportDifferences(expected, round, source, report) {
-  let found = [...differences(expected, pick(round, Object.keys(expected)))];
+  const isKnownField = ({ field, expected: value }) => value !== undefined || field.endsWith("]");
+  let found = [...differences(expected, pick(round, Object.keys(expected)))].filter(isKnownField);
   const checkOf = ({ field }) => CHECKS.find(([, fits]) => fits.test(field))?.[0] ?? "record";
   const isCard = (difference) => checkOf(difference) === "cards";
   const isNoEvent = ({ field }) => !field.startsWith("events");

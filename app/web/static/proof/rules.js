@@ -58,7 +58,9 @@ export function readRules(given) {
   const rules = withDefaults(given);
   for (const [name, values] of Object.entries(CHOICES)) {
     if (!values.includes(rules[name])) {
-      throw new InputError(`${name} must be one of ${values.join(", ")}, not ${show(rules[name])}.`);
+      throw new InputError(
+        `${name} must be one of ${values.join(", ")}, not ${show(rules[name])}.`,
+      );
     }
   }
   for (const name in MULTIPLIERS) {

@@ -6,7 +6,8 @@ import { SIDE_BETS } from "./side-bets.js";
 import { isObject, own } from "./values.js";
 
 // A shape is a function that gives the first `{field, expected, found}` that does not fit it.
-const kind = (expected, fits) => (found, field) => (fits(found) ? null : { field, expected, found });
+const kind = (expected, fits) => (found, field) =>
+  fits(found) ? null : { field, expected, found };
 const matching = (expected, pattern) =>
   kind(expected, (value) => typeof value === "string" && pattern.test(value));
 const orNull = (shape) => (found, field) => (found === null ? null : shape(found, field));
@@ -15,8 +16,11 @@ const text = kind("text", (value) => typeof value === "string");
 const flag = kind("true or false", (value) => typeof value === "boolean");
 const count = kind("a whole number", (value) => Number.isSafeInteger(value) && value >= 0);
 const object = kind("an object", isObject);
-const array = kind("a list of up to 1,000", (value) => Array.isArray(value) && value.length <= 1000);
-const hex = matching("64 hex digits in lower case", /^[0-9a-f]{64}$/);
+const array = kind(
+  "a list of up to 1,000",
+  (value) => Array.isArray(value) && value.length <= 1000,
+);
+const hex = matching("64 hex digits", /^[0-9a-f]{64}$/);
 const amount = matching("an amount", /^\d{1,40}(\.\d{1,18})?$/);
 const percent = matching("a percentage", /^-?\d{1,40}(\.\d{1,18})?$/);
 const time = matching("a time in UTC", /^\d{4}-\d\d-\d\dT[\d:.]+Z$/);

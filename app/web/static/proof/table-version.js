@@ -7,7 +7,10 @@ import { readRules } from "./rules.js";
 import { canonical, mapValues, pick } from "./values.js";
 
 const TERMS = ["currency", "limits", "rebate", "house_edge_percent", "side_bet_edge_percent"];
+const LIMITS = ["min_bet", "max_bet", "bet_step", "max_side_bet"];
+const REBATE = ["daily_allowance", "edge_within_allowance", "edge_after_allowance"];
 
+const inUnits = (amounts, names) => mapValues(pick(amounts, names), parseAmount);
 const atLeastZero = (value) => (value > 0n ? value : 0n);
 const floorDivide = (a, b) => a / b - (a % b < 0n ? 1n : 0n);
 
@@ -17,8 +20,8 @@ export class TableVersion {
 
   constructor(config, report) {
     this.config = config;
-    this.limits = mapValues(config.limits, parseAmount);
-    this.rebate = config.rebate && mapValues(config.rebate, parseAmount);
+    this.limits = inUnits(config.limits, LIMITS);
+    this.rebate = config.rebate && inUnits(config.rebate, REBATE);
     this.houseEdge = parseAmount(config.house_edge_percent);
     const hashes = {
       rules_hash: hashOfText(canonical(config.rules)),

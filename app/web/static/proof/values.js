@@ -9,7 +9,9 @@ export function pick(object, names) {
 }
 
 export function mapValues(object, change) {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+  return Object.fromEntries(
+    Object.entries(object).map(([key, value]) => [key, change(value, key)]),
+  );
 }
 
 /** RFC 8785, which takes its numbers, strings and key order from JavaScript. */

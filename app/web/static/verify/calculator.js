@@ -70,13 +70,15 @@ export function Calculator() {
     </form>
     <section class="panel stack" aria-labelledby="replay-title">
       <h2 id="replay-title">The replay</h2>
-      ${typed.serverSeed && typed.clientSeed
-        ? html`<${Replay} typed=${typed} rules=${rules} onAction=${act} />`
-        : html`<div class="felt replay">
+      ${
+        typed.serverSeed && typed.clientSeed
+          ? html`<${Replay} typed=${typed} rules=${rules} onAction=${act} />`
+          : html`<div class="felt replay">
             <div class="fan"><playing-card /><playing-card /></div>
             <p>Type a revealed server seed and your client seed, and the round is dealt here.</p>
             <button onClick=${showExample}>Try an example</button>
-          </div>`}
+          </div>`
+      }
     </section>
   </div>`;
 }
@@ -95,12 +97,14 @@ function Replay({ typed, rules, onAction }) {
       ${sentence} ${commitment !== "bytes" && html`<code>${hash}</code>`}
     </p>
     <${RoundView} round=${round} steps=${steps}>
-      ${round.available_actions.length > 0 &&
-      html`<div class="row" role="group" aria-label="What did you do next?">
+      ${
+        round.available_actions.length > 0 &&
+        html`<div class="row" role="group" aria-label="What did you do next?">
         ${round.available_actions.map(
           (action) =>
             html`<button key=${action} onClick=${() => onAction(action)}>${label(action)}</button>`,
         )}
-      </div>`}
+      </div>`
+      }
     <//>`;
 }

@@ -44,7 +44,9 @@ export function ExportView({ onDropped }) {
     </div>
     ${report?.failureCount > 0 && html`<${Failures} report=${report} />`}
     <${Files}
-      ...${{ files, dragging }}
+      files=${files}
+      dragging=${dragging}
+      pinned=${key}
       onAdd=${add}
       onPin=${setKey}
       onClear=${() => setFiles(NO_FILES)}
@@ -73,7 +75,9 @@ function useCheck(files, key) {
     const show = (shown) => stop.signal.aborted || setState({ files, key, shown });
     check(files, key, stop.signal, (progress) => show({ progress })).then(show, (error) => {
       const isKnown = error instanceof InputError;
-      show({ problem: isKnown ? error.message : `The file could not be checked: ${error.message}` });
+      show({
+        problem: isKnown ? error.message : `The file could not be checked: ${error.message}`,
+      });
     });
     return () => stop.abort();
   }, [files, key]);
@@ -92,7 +96,7 @@ async function check({ history, kept, clash }, key, signal, onProgress) {
     throw new InputError("A key’s fingerprint is 43 letters, digits, hyphens and underscores.");
   }
   const entries = [];
-  let shownAt = 0;
+  let shownAt = -Infinity;
   const report = await verifyExport(history, {
     key,
     signal,
@@ -133,40 +137,35 @@ function Progress({ share, rounds }) {
   </div>`;
 }
 
-function Files({ files: { history, kept }, dragging, onAdd, onPin, onClear }) {
-  const [key, setKey] = useState("");
+function Files({ files: { history, kept }, dragging, pinned, onAdd, onPin, onClear }) {
   const choose = ({ target }) => {
     onAdd([...target.files]);
     target.value = "";
-  };
-  const pin = (event) => {
-    event.preventDefault();
-    onPin(key.trim());
   };
   const given = [history, ...kept].filter(Boolean);
   return html`<section class="panel stack files ${history ? "compact" : ""}" aria-label="Files">
     <label class="drop felt ${dragging ? "dragging" : ""}">
       <input class="visually-hidden" type="file" multiple onChange=${choose} />
-      ${!history &&
-      html`<span class="fan" aria-hidden="true">
+      ${
+        !history &&
+        html`<span class="fan" aria-hidden="true">
         <playing-card card="AS" /><playing-card card="KH" />
-      </span>`}
+      </span>`
+      }
       <strong>${history ? "Drop receipts or another export" : "Drop your export here"}</strong>
       ${!history && html`<span>Add the receipts that you kept, if you have them.</span>`}
       <span class="button ${history ? "small" : "primary"}">Choose files</span>
     </label>
-    <form class="pin" onSubmit=${pin} onFocusOut=${pin}>
-      <${TextField}
-        title="The house’s key fingerprint, as you noted it"
-        class="mono"
-        placeholder="Optional"
-        value=${key}
-        onChange=${setKey}
-      />
-      <button>Pin key</button>
-    </form>
-    ${given.length > 0 &&
-    html`<p class="row small given">
+    <${TextField}
+      title="The house’s key fingerprint, if you noted it"
+      class="mono"
+      placeholder="Optional"
+      value=${pinned}
+      onChange=${(text) => onPin(text.trim())}
+    />
+    ${
+      given.length > 0 &&
+      html`<p class="row small given">
       ${given.map(
         (file) =>
           html`<span>
@@ -174,7 +173,8 @@ function Files({ files: { history, kept }, dragging, onAdd, onPin, onClear }) {
           </span>`,
       )}
       <button class="small" onClick=${onClear}>Clear</button>
-    </p>`}
+    </p>`
+    }
   </section>`;
 }
 
@@ -193,7 +193,8 @@ const CHECKED = {
 function WhatIsChecked() {
   return html`<div class="explained">
     ${Object.entries(CHECKED).map(
-      ([title, text]) => html`<section><h2>${title}</h2><p class="muted small">${text}</p></section>`,
+      ([title, text]) =>
+        html`<section><h2>${title}</h2><p class="muted small">${text}</p></section>`,
     )}
   </div>`;
 }

@@ -12,10 +12,12 @@ function Verifier() {
   return html`
     <header class="masthead">
       <p class="brand">Fairjack <span class="muted">Verifier</span></p>
-      ${location.protocol !== "file:" &&
-      html`<a class="button small" href=${location.pathname} download="fairjack-verifier.html">
+      ${
+        location.protocol !== "file:" &&
+        html`<a class="button small" href=${location.pathname} download="fairjack-verifier.html">
         Save this page
-      </a>`}
+      </a>`
+      }
     </header>
     <main class="stack">
       <div class="intro">

@@ -6,7 +6,11 @@ import { DataTable, Facts } from "./parts.js";
 import { counted, grouped, label, signed } from "./words.js";
 
 export const TONES = { passed: "good", pending: "warn", failed: "bad" };
-const MARKS = { passed: "M7 12.5l3.5 3.5L17 9", pending: "M12 7v5l3 3", failed: "M8 8l8 8M16 8l-8 8" };
+const MARKS = {
+  passed: "M7 12.5l3.5 3.5L17 9",
+  pending: "M12 7v5l3 3",
+  failed: "M8 8l8 8M16 8l-8 8",
+};
 const FAILURES_SHOWN = 5;
 
 function summary({ verdict, rounds, failureCount }) {
@@ -22,8 +26,9 @@ function summary({ verdict, rounds, failureCount }) {
       "export again."
     : "";
   if (verdict === "pending") return ["Nothing to verify yet", pending || "It holds no rounds."];
+  const andPending = pending && `, ${grouped(rounds.pending)}\u00a0pending`;
   return [
-    `${counted(rounds.passed, "round")} verified${pending && `, ${grouped(rounds.pending)} pending`}`,
+    `${counted(rounds.passed, "round")} verified${andPending}`,
     `Their cards, actions and payouts follow from the committed seeds and rules. ${pending}`,
   ];
 }
@@ -32,10 +37,13 @@ export function Verdict({ report, isPinned }) {
   const { verdict, rounds, kept } = report;
   const [headline, detail] = summary(report);
   const caution = (text) => html`<span class="muted">${text}</span>`;
-  const keys = report.fingerprints.map((fingerprint) => html`<code>${fingerprint}</code> `);
+  const keys = report.fingerprints.map((fingerprint) => html`<p><code>${fingerprint}</code></p>`);
   const facts = {
     Player: html`<code>${report.player}</code>`,
-    "Signing key": keys.length && [keys, !isPinned && caution("Not pinned, so anyone could hold it.")],
+    "Signing key": keys.length && [
+      keys,
+      !isPinned && caution("Compare it with the one that you noted."),
+    ],
     "Kept receipts": kept
       ? `${grouped(kept)} compared`
       : caution("None given, so this is only the house’s own story."),
@@ -79,12 +87,14 @@ export function Failures({ report: { failures, failureCount } }) {
   return html`<section class="panel stack">
     <h2>What failed</h2>
     <${FailureList} failures=${failures.slice(0, FAILURES_SHOWN)} />
-    ${rest.length > 0 &&
-    html`<details>
+    ${
+      rest.length > 0 &&
+      html`<details>
       <summary>${grouped(failureCount - FAILURES_SHOWN)} more</summary>
       <${FailureList} failures=${rest} />
       ${unlisted > 0 && html`<p class="muted">The last ${grouped(unlisted)} are not listed.</p>`}
-    </details>`}
+    </details>`
+    }
   </section>`;
 }
 
@@ -93,28 +103,37 @@ export function Notables({ report: { interventions, retirements, reusedClientSee
   const isQuiet = !(interventions.length || retirements.length || reusedClientSeeds.length);
   return html`<section class="panel stack notables">
     <h2>Worth knowing</h2>
-    ${isQuiet &&
-    html`<p class="muted">
+    ${
+      isQuiet &&
+      html`<p class="muted">
       No round was voided or forced, no seed was retired, and no client seed was used twice.
-    </p>`}
+    </p>`
+    }
     ${interventions.length > 0 && html`<${Interventions} rounds=${interventions} />`}
-    ${retirements.length > 0 &&
-    html`<h3>Seeds that the house retired</h3>
+    ${
+      retirements.length > 0 &&
+      html`<h3>Seeds that the house retired</h3>
       <${DataTable} name="Retired seeds" headings=${["Seed", "Rounds", "Reason"]}>
         ${retirements.map(
           ({ seed, rounds, reason }) =>
             html`<tr><td>${seed}</td><td>${grouped(rounds)}</td><td class="said">${reason}</td></tr>`,
         )}
-      <//>`}
-    ${reusedClientSeeds.length > 0 &&
-    html`<h3>Client seeds used more than once</h3>
+      <//>`
+    }
+    ${
+      reusedClientSeeds.length > 0 &&
+      html`<h3>Client seeds used more than once</h3>
       <p class="muted small">A house that can guess your seed can look for one that suits it.</p>
       <${DataTable} name="Reused client seeds" headings=${["Client seed", "With seeds"]}>
         ${reusedClientSeeds.map(
           ({ clientSeed, seeds }) =>
-            html`<tr><td class="mono">${clientSeed}</td><td>${seeds.join(", ")}</td></tr>`,
+            html`<tr>
+              <td class="mono said">${clientSeed}</td>
+              <td class="said">${seeds.join(", ")}</td>
+            </tr>`,
         )}
-      <//>`}
+      <//>`
+    }
   </section>`;
 }
 
@@ -124,7 +143,7 @@ function Interventions({ rounds }) {
     if (kind === "void") voided.set(currency, (voided.get(currency) ?? 0n) + parseAmount(net));
   }
   const totals = [...voided].map(([currency, net]) => `${signed(formatAmount(net))} ${currency}`);
-  const headings = ["Round", "Net value", "What happened"];
+  const headings = ["Round", "Net value"];
   return html`<h3>Rounds that the house voided or finished for you</h3>
     <p class="muted small">
       Net value is what the round won as played, less its stakes.
@@ -134,9 +153,11 @@ function Interventions({ rounds }) {
       ${rounds.map(
         ({ seed, nonce, kind, net, currency, reason }) =>
           html`<tr>
-            <td>Seed ${seed}, nonce ${nonce}</td>
+            <td class="said">
+              Seed ${seed}, nonce ${nonce}
+              <p class="muted small">${kind === "void" ? `Voided: ${reason}` : "Forced to stand"}</p>
+            </td>
             <td class="number">${signed(net)} ${currency}</td>
-            <td class="said">${kind === "void" ? `Voided: ${reason}` : "Forced to stand"}</td>
           </tr>`,
       )}
     <//>`;

@@ -33,6 +33,7 @@ export function RoundList({ entries, failures }) {
   const narrow = (change) => setFilter({ ...filter, ...change, page: 0 });
   const turn = (pages) => setFilter({ ...filter, page: page + pages });
   const [first, last] = [page * PAGE, Math.min((page + 1) * PAGE, found.length)];
+  const range = `${grouped(first + 1)}–${grouped(last)} of ${grouped(found.length)}`;
   const headings = ["Round", "Status", "Table", "Staked", "Paid"];
 
   return html`<section class="panel stack">
@@ -61,13 +62,15 @@ export function RoundList({ entries, failures }) {
     <//>
     <div class="row pager">
       <p class="muted small" role="status">
-        ${found.length ? `${grouped(first + 1)}–${grouped(last)} of ${grouped(found.length)}` : "None"}
+        ${found.length ? range : "None"}
       </p>
       <button class="small" disabled=${page === 0} onClick=${() => turn(-1)}>Newer</button>
       <button class="small" disabled=${last === found.length} onClick=${() => turn(1)}>Older</button>
     </div>
-    ${opened &&
-    html`<${RoundDialog} entry=${opened} failures=${failures} onClose=${() => setOpened(null)} />`}
+    ${
+      opened &&
+      html`<${RoundDialog} entry=${opened} failures=${failures} onClose=${() => setOpened(null)} />`
+    }
   </section>`;
 }
 
@@ -101,15 +104,19 @@ function RoundDialog({ entry, failures, onClose }) {
         <button class="small" onClick=${() => dialog.current.close()}>Close</button>
       </div>
       ${own.length > 0 && html`<${FailureList} failures=${own} />`}
-      ${status === "failed" &&
-      html`<p class="notice bad">
+      ${
+        status === "failed" &&
+        html`<p class="notice bad">
         This round or its seed pair fails. Any replay below is what the file’s seeds and rules give.
-      </p>`}
-      ${voided &&
-      html`<p class="notice warn">
+      </p>`
+      }
+      ${
+        voided &&
+        html`<p class="notice warn">
         The house voided this round and refunded its stakes, in place of what it pays below. Its
         reason: ${voided.reason}
-      </p>`}
+      </p>`
+      }
       <${Facts} facts=${facts} />
       <${Replay} ...${entry} />
     </div>

@@ -60,7 +60,12 @@ function Hand({ name, cards, total, soft, result, active, hasHoleCard }) {
 function Payouts({ round }) {
   const { hands, insurance, amount_wagered: wagered, amount_won: won } = round;
   const rows = [
-    ...hands.map((hand, i) => [handName(round, i), hand.result ?? "open", hand.bet, hand.amount_won]),
+    ...hands.map((hand, i) => [
+      handName(round, i),
+      hand.result ?? "open",
+      hand.bet,
+      hand.amount_won,
+    ]),
     ...Object.entries(round.side_bet_results).map(([name, bet]) => [
       label(name),
       bet.outcome ? `${bet.outcome} × ${bet.multiplier}` : "lose",
@@ -98,14 +103,16 @@ function Working({ steps, events }) {
     <h3>How each card was drawn</h3>
     <p class="muted small">
       Each card is HMAC-SHA256 of <code>client seed:nonce:cursor</code>, keyed by the server seed.
-      The digest’s first 32-bit word picks it, unless it is so high that it would favour some cards.
+      The digest’s first 32-bit word picks it, unless that is high enough to favour some cards.
     </p>
     ${list(steps.slice(0, dealt.length))}
-    ${steps.length > dealt.length &&
-    html`<details>
+    ${
+      steps.length > dealt.length &&
+      html`<details>
       <summary>The next ${steps.length - dealt.length} cards, which were not dealt</summary>
       ${list(steps.slice(dealt.length))}
-    </details>`}
+    </details>`
+    }
   </section>`;
 }
 
@@ -127,7 +134,7 @@ function Step({ cursor, message, digest, rejected, word, choices, answer, positi
     <div>
       <p><b>Cursor ${cursor}</b> <span class="muted">· ${destination(event)}</span></p>
       <p class="mono message">${message}</p>
-      <p class="mono muted">${bytesToHex(digest).match(/.{8}/g).map(showWord)}</p>
+      <p class="mono muted digest">${bytesToHex(digest).match(/.{8}/g).map(showWord)}</p>
       <p class="mono">${word} mod ${choices} = ${answer} → ${pick}${cardName(card)}</p>
     </div>
   </li>`;

@@ -13,6 +13,7 @@ const isFlag = (name) => typeof DEFAULT_RULES[name] === "boolean";
 export function RulesForm({ rules, onChange }) {
   const set = (name, value) => onChange({ ...rules, [name]: value });
   const changes = Object.keys(rules).filter((name) => !same(rules[name], DEFAULT_RULES[name]));
+  const summary = changes.length ? counted(changes.length, "change") : "default";
   const names = Object.keys(CHOICES);
 
   const choice = (name) =>
@@ -20,7 +21,11 @@ export function RulesForm({ rules, onChange }) {
       <span>${label(name)}</span>
       <select
         value=${rules[name]}
-        onChange=${(event) => set(name, CHOICES[name].find((c) => `${c}` === event.target.value))}
+        onChange=${(event) =>
+          set(
+            name,
+            CHOICES[name].find((c) => `${c}` === event.target.value),
+          )}
       >
         ${[...CHOICES[name]].sort().map((c) => html`<option value=${c}>${label(`${c}`)}</option>`)}
       </select>
@@ -31,11 +36,15 @@ export function RulesForm({ rules, onChange }) {
       ${label(name)}
     </label>`;
   const multiplier = (name, value, change) =>
-    html`<${TextField} title=${label(name)} value=${value} onChange=${(text) => change(text.trim())} />`;
+    html`<${TextField}
+      title=${label(name)}
+      value=${value}
+      onChange=${(text) => change(text.trim())}
+    />`;
 
   return html`<details>
     <summary>
-      Rules <span class="muted">· ${changes.length ? counted(changes.length, "change") : "default"}</span>
+      Rules <span class="muted">· ${summary}</span>
     </summary>
     <div class="stack">
       <${PastedRules} onChange=${onChange} />

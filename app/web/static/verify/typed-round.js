@@ -9,7 +9,12 @@ import { replayForView } from "./round-view.js";
 import { label } from "./words.js";
 
 export function readActions(text) {
-  return text.toLowerCase().replace(/no[ -]insurance/g, "no_insurance").match(/[^\s,;"'[\]]+/g) ?? [];
+  return (
+    text
+      .toLowerCase()
+      .replace(/no[ -]insurance/g, "no_insurance")
+      .match(/[^\s,;"'[\]]+/g) ?? []
+  );
 }
 
 /** `{round, steps, hash, commitment}`, where `commitment` is "bytes", "text", "mismatch" or null. */

@@ -1,0 +1,196 @@
+"""/verify.html as a player uses it: saved to disk, with the network off."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.forgery import House
+from tests.support.forgery_cases import CASES, full_history, short_history
+
+SEED = "27fa3967c605e599f2580abe7a33e36cada3bd3610ee8639fdafe7b78394a215"
+MARKUP = "<img src=x onerror=alert(1)>"
+DROP = """(text) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], "dropped.jsonl"));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+def choose(page, **files):
+    chosen = [{"name": name, "mimeType": "text/plain", "buffer": files[name]} for name in files]
+    page.locator("input[type=file]").set_input_files(chosen)
+
+
+def cards(within, hand):
+    shown = within.get_by_role("group", name=hand).locator("playing-card")
+    return shown.evaluate_all("cards => cards.map((card) => card.getAttribute('card'))")
+
+
+def fits_the_screen(page):
+    return page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("phone", [False, True], ids=["desktop", "phone"])
+def test_an_export_gets_its_verdict_and_its_rounds_replay(saved_page, assert_accessible, phone):
+    page, house = saved_page(phone=phone), full_history()
+    assert_accessible(page)
+    choose(page, receipts=house.kept_file(), export=house.export())
+    verdict = page.locator(".verdict")
+    expect(verdict.get_by_role("heading")).to_have_text("28 rounds verified, 5 pending")
+    expect(verdict).to_contain_text(house.fingerprint)
+    expect(page.locator(".notables")).to_contain_text("Voided: paid in error")
+    assert_accessible(page)
+    assert fits_the_screen(page)
+
+    page.get_by_label("Id or nonce").fill("2")
+    page.get_by_role("button", name="Seed 1, nonce 2").click()
+    dialog, record = page.get_by_role("dialog"), house.seeds[1].rounds[2]
+    expect(dialog).to_contain_text("twice:2:0")
+    assert cards(dialog, "Dealer") == record["dealer"]["cards"]
+    assert cards(dialog, "Your hand") == record["hands"][0]["cards"]
+    paid = [record["amount_wagered"], record["amount_won"]]
+    expect(dialog.locator(".total .number")).to_have_text(paid)
+    assert_accessible(page)
+
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Seed 5, nonce 2").click()
+    expect(dialog).to_contain_text("not revealed")
+
+
+def test_a_dropped_forgery_fails_and_says_where(saved_page, assert_accessible):
+    page = saved_page()
+    page.get_by_role("button", name="One round").click()
+    page.evaluate(DROP, CASES["house_swaps_a_card"]().export.decode())
+    expect(page.get_by_role("heading", name="This export fails")).to_be_visible()
+    expect(page.locator(".failures")).to_contain_text(
+        '(seed 0, nonce 1)hands[0].cards[1] is "10D", but the seeds give "10H".'
+    )
+    assert_accessible(page)
+
+
+def test_a_pinned_key_and_kept_receipts_expose_a_history_that_is_sound_in_itself(saved_page):
+    page = saved_page()
+    verdict, key = page.locator(".verdict"), page.get_by_label("key fingerprint")
+    choose(page, export=short_history(seed=99).export())
+    expect(verdict).to_have_attribute("data-verdict", "passed")
+    key.fill(House(key=b"another").fingerprint)
+    expect(verdict).to_have_attribute("data-verdict", "failed")
+    key.fill(f" {House().fingerprint} ")
+    expect(verdict).to_have_attribute("data-verdict", "passed")
+    choose(page, receipts=short_history().kept_file())
+    expect(page.locator(".failures").first).to_contain_text("the receipt that you kept signs")
+
+
+def test_unrevealed_rounds_and_unusable_files_never_look_verified(saved_page):
+    page, house = saved_page(), House()
+    house.rotate()
+    house.play()
+    choose(page, export=house.export())
+    expect(page.locator(".verdict h2")).to_have_text("Nothing to verify yet")
+    for files, cause in [
+        ({"letter": b"Dear house"}, "not a Fairjack export"),
+        ({"endless": b"x" * (2**20 + 1)}, "over 1 MiB"),
+        ({"one": house.export(), "two": house.export()}, "one export at a time"),
+    ]:
+        choose(page, **files)
+        expect(page.get_by_role("alert")).to_contain_text(cause)
+        expect(page.locator(".verdict")).to_have_count(0)
+
+
+def test_a_long_export_shows_its_progress(saved_page):
+    page, house = saved_page(), House()
+    house.rotate()
+    for _ in range(400):
+        house.play()
+    house.rotate()
+    page.evaluate("""() => {
+      window.shares = [];
+      new MutationObserver(() => shares.push(document.querySelector("progress")?.value))
+        .observe(document.body, { subtree: true, attributes: true, childList: true });
+    }""")
+    choose(page, export=house.export())
+    expect(page.locator(".verdict h2")).to_have_text("400 rounds verified")
+    assert any(0 < share < 1 for share in page.evaluate("() => shares") if share)
+
+
+def test_markup_in_a_file_stays_text(saved_page):
+    page, house = saved_page(), House(player=MARKUP)
+    house.rotate(MARKUP)
+    house.void(house.play(), MARKUP)
+    house.retire(MARKUP)
+    house.rotate(MARKUP)
+    choose(page, **{MARKUP: house.export()})
+    page.get_by_role("button", name="Seed 0, nonce 0").click()
+    for part in (".verdict", ".given", ".notables", "dialog .facts", "dialog .working"):
+        expect(page.locator(part)).to_contain_text(MARKUP)
+    expect(page.locator("img")).to_have_count(0)
+
+
+@pytest.fixture
+def calculator(saved_page):
+    page = saved_page(phone=True)
+    page.get_by_role("button", name="One round").click()
+    page.get_by_label("Server seed").fill(f" {SEED.upper()} ")
+    page.get_by_label("Client seed").fill("wcJKB0KlS07Nrg2_")
+    page.get_by_label("Nonce").fill("5")
+    page.get_by_label("Main bet").fill("10")
+    return page
+
+
+def test_typed_seeds_replay_the_worked_example(calculator, assert_accessible):
+    page = calculator
+    page.get_by_role("button", name="Double").click()
+    expect(page.locator(".total")).to_have_text("TotalNet +202040")
+    assert cards(page, "Your hand") == ["4H", "7C", "KS"]
+    assert cards(page, "Dealer") == ["3D", "8S", "9D"]
+    first = page.locator(".steps li").first
+    expect(first).to_contain_text("wcJKB0KlS07Nrg2_:5:0c76e27a9 b9c03bb2")
+    expect(first).to_contain_text("3345885097 mod 52 = 9 → 4 of hearts")
+
+    page.locator("summary", has_text="Rules").click()
+    page.get_by_label("Decks").select_option("6")
+    expect(first).to_contain_text("mod 312 = 217")
+    assert cards(page, "Your hand") == ["4H", "5H", "QS"]
+    assert_accessible(page)
+    assert fits_the_screen(page)
+
+    page.get_by_label("Paste a table").fill('{"rules": {"win_multiplier": "13/7"}}')
+    expect(page.locator(".total .number")).to_have_text(["20", "37.142857142857142857"])
+    page.get_by_label("Nonce").fill("56115018")
+    page.get_by_label("Actions").fill("")
+    expect(first.locator("s")).to_have_text("ffffffd4")
+    expect(first).to_contain_text("7 of hearts")
+
+
+def test_typing_mistakes_are_named(calculator):
+    for label, text, cause in [
+        ("Server seed", SEED[1:], "this has 63"),
+        ("Server seed", "x" + SEED, '"x", which is no hex digit'),
+        ("Its hash", "ab" * 32, "does not match its commitment"),
+        ("Client seed", "a" * 65, "1 to 64 characters"),
+        ("Nonce", "1.5", "whole number"),
+        ("Main bet", "1,000", 'not "1,000"'),
+        ("21+3 bet", "-1", "cannot be negative"),
+        ("Actions", "Split", '"split", is not legal: the choice is hit, stand, double'),
+        ("Actions", "stand hit", "the round is over"),
+    ]:
+        field = calculator.get_by_label(label)
+        before = field.input_value()
+        field.fill(text)
+        expect(calculator.get_by_role("status")).to_contain_text(cause)
+        field.fill(before)
+
+
+def test_a_saved_page_can_neither_run_other_scripts_nor_call_out(saved_page, page_faults):
+    page = saved_page()
+    page.evaluate("""async () => {
+      const refusals = new Promise((resolve) => {
+        let count = 0;
+        addEventListener("securitypolicyviolation", () => ++count === 2 && resolve());
+      });
+      document.body.append(Object.assign(document.createElement("script"), { text: "ran = 1" }));
+      fetch("data:,").catch(() => {});
+      await refusals;
+    }""")
+    assert not page.evaluate("() => 'ran' in window")
+    assert sorted(fault.split()[0] for fault in page_faults) == ["connect-src", "script-src-elem"]
+    page_faults.clear()
