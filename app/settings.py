@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -55,6 +56,10 @@ class Settings(BaseSettings):
         if self.database_url:
             return self.database_url.get_secret_value()
         return self.data_dir / "fairjack.sqlite3"
+
+    @property
+    def token_idle_limit(self) -> timedelta:
+        return timedelta(days=self.token_idle_days)
 
     def key_file(self, name: KeyName) -> Path | None:
         """Where the key is kept, unless it comes from the environment."""

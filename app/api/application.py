@@ -4,7 +4,6 @@ import asyncio
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import timedelta
 from importlib.metadata import version
 from typing import Any
 
@@ -49,8 +48,7 @@ def create_app(
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         async with open_house(settings, clock, new_seed) as house:
             house.runner.on_commit = metrics.commit
-            idle_limit = timedelta(days=settings.token_idle_days)
-            housekeeping = asyncio.create_task(keep_house(house, idle_limit))
+            housekeeping = asyncio.create_task(keep_house(house, settings.token_idle_limit))
             try:
                 yield {"gate": Gate(house, settings), "metrics": metrics}
             finally:

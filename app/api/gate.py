@@ -1,7 +1,6 @@
 """Who is calling, and whether they may."""
 
 import hmac
-from datetime import timedelta
 from typing import Literal
 
 from app.api.rate_limit import RateLimit
@@ -17,7 +16,7 @@ class Gate:
     def __init__(self, house: House, settings: Settings) -> None:
         self.house = house
         self._operator_key = settings.key("operator").encode()
-        self._tokens = TokenReader(house, timedelta(days=settings.token_idle_days))
+        self._tokens = TokenReader(house, settings.token_idle_limit)
         self._rate_limit = RateLimit(settings.rate_limit)
 
     async def admit(self, audience: Audience, authorization: str, address: str) -> Player | None:

@@ -1,11 +1,15 @@
 """The command line. Each command imports its heavy libraries only when it runs."""
 
+import io
 import sys
+from typing import cast
 
 import typer
 
+from app.cli.audit import audit
 from app.cli.odds import odds
 from app.cli.reconcile import reconcile
+from app.cli.recovery import backup, change_secret_key, restore, retire_seeds
 from app.cli.serve import serve
 from app.cli.simulate import simulate
 from app.cli.tables import tables
@@ -30,12 +34,19 @@ def fairjack() -> None:
 cli.command()(serve)
 cli.command()(reconcile)
 cli.add_typer(tables, name="tables")
+cli.command()(backup)
+cli.command()(restore)
+cli.command()(retire_seeds)
+cli.command()(change_secret_key)
 cli.command()(odds)
 cli.command()(simulate)
 cli.command()(verify)
+cli.add_typer(audit, name="audit")
 
 
 def main() -> None:
+    # A terminal that cannot show a player's text gets escapes instead of a crash.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         cli()
     except InvalidInputError as error:

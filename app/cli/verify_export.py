@@ -7,10 +7,9 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple, cast, get_args
+from typing import IO, NamedTuple, get_args
 
 from rich.progress import Progress
 from rich.text import Text
@@ -94,8 +93,6 @@ def _label(notice: Notice) -> str:
 
 
 def _print_text(report: Report, notices: IO[str]) -> None:
-    # A client seed may hold any letter, and the output may not be UTF-8.
-    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     summary, out = report.summary, console()
     failed, pending = summary.failures.total(), summary.rounds["pending"]
     if summary.player is not None:

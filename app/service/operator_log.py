@@ -34,7 +34,15 @@ def log_action(
 
 
 def logged_actions(tx: Transaction, subject: str | None, page: PageRequest) -> Page[LoggedAction]:
-    def describe(row: Any) -> Any:
-        return {**row._asdict(), "at": format_time(row.at)}
+    def describe(row: Any) -> LoggedAction:
+        return LoggedAction(
+            number=row.number,
+            at=format_time(row.at),
+            action=row.action,
+            subject=row.subject,
+            reason=row.reason,
+            old=row.old,
+            new=row.new,
+        )
 
     return page_of(page_of_actions(tx.connection, subject, page), describe)

@@ -25,7 +25,7 @@ def page_of_players(connection: sa.Connection, search: str | None, page: PageReq
     query = sa.select(players.c.id)
     if search:
         ranges = (
-            column.between(search, search + _LAST_CHARACTER)
+            (column >= search) & (column <= search + _LAST_CHARACTER)
             for column in (players.c.id, players.c.external_id)
         )
         query = query.where(sa.or_(*ranges))

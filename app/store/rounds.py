@@ -77,7 +77,7 @@ def daily_totals(
     amounts = [exact_sum(connection.dialect, rounds.c[name]) for name in Totals._fields[2:]]
     query = (
         sa.select(*group, sa.func.count(), sa.func.sum(rounds.c.variance), *amounts)
-        .where(rounds.c.day.between(first.isoformat(), last.isoformat()))
+        .where(rounds.c.day >= first.isoformat(), rounds.c.day <= last.isoformat())
         .group_by(*group)
         .order_by(*group)
     )
