@@ -19,6 +19,7 @@ from app.settings import Settings
 from app.store.database import Database, open_database
 from app.store.dialects import lock_schema
 from app.store.installation import find_installation, is_migrated, migrate
+from app.store.restore_mark import require_no_restore_mark
 from app.store.schema import installation
 from app.store.writes import Writes, write_all
 from app.table_files import shipped_tables
@@ -34,7 +35,7 @@ async def prepare(settings: Settings, now: datetime, *, demo: bool) -> None:
             "whoever holds the secret key can learn the cards to come"
         )
     async with open_database(settings.database) as database:
-        await database.write(migrate, patience=None)
+        await database.write(_migrate_unless_restoring, patience=None)
         if await database.read(find_installation) is None:
             calculator = OddsProcess()
             tables = {
@@ -74,6 +75,7 @@ async def require_migrated(settings: Settings) -> None:
 
 
 async def load_installation(database: Database) -> Any:
+    await database.read(require_no_restore_mark)
     found = await database.read(find_installation)
     if found is None:
         raise InvalidInputError("the database is empty; `fairjack serve` sets it up")
@@ -88,8 +90,14 @@ def unlock(found: Any, settings: Settings) -> tuple[Vault, Signer]:
         source = settings.key_file("secret") or "FAIRJACK_SECRET_KEY"
         raise InvalidInputError(
             f"the secret key in {source} is not the one that this database's seeds are "
-            "encrypted with"
+            "encrypted with. If `fairjack change-secret-key` was cut short, run it again"
         ) from None
+
+
+def _migrate_unless_restoring(connection: Connection) -> None:
+    lock_schema(connection)
+    require_no_restore_mark(connection)
+    migrate(connection)
 
 
 def _install(

@@ -5,10 +5,15 @@ from app.service.interventions import void_round
 from app.service.rounds import open_key
 from app.service.seeds import commit_seed, reveal_seed
 from app.service.transaction import Transaction
+from app.store.sealed import unrevealed_seeds
+from app.store.writes import Row
 
 
-def retire_seeds(tx: Transaction, player_id: str, reason: str) -> dict[str, int]:
+def retire_seeds(
+    tx: Transaction, player_id: str, reason: str, unrevealed: dict[int, Row] | None = None
+) -> dict[str, int]:
     """Void the open round, reveal the active and next seeds, and commit to a new one."""
+    unrevealed = unrevealed or unrevealed_seeds(tx.connection, [player_id])[player_id]
     account = tx.account(player_id)
     if key := open_key(account):
         void_round(tx, key, reason)
@@ -16,7 +21,7 @@ def retire_seeds(tx: Transaction, player_id: str, reason: str) -> dict[str, int]
     rounds_by_seed[account.next_seed] = 0
     upcoming = commit_seed(tx, player_id, account.next_seed + 1)
     for number, rounds in rounds_by_seed.items():
-        seed = reveal_seed(tx, player_id, number, rounds)
+        seed = reveal_seed(tx, unrevealed[number], rounds)
         claims = retirement_claims(
             player_id,
             number=number,

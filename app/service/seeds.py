@@ -79,9 +79,8 @@ def commit_seed(tx: Transaction, player_id: str, number: int) -> Row:
     return seed
 
 
-def reveal_seed(tx: Transaction, player_id: str, number: int, rounds: int) -> Row:
+def reveal_seed(tx: Transaction, seed: Row, rounds: int) -> Row:
     """The row is whole, so that it and the next seed's share one statement, in that order."""
-    seed = get_seed(tx.connection, player_id, number)
     server_seed = tx.vault.open(seed["sealed_seed"], seed["server_seed_hash"])
     seed |= {"status": "revealed", "server_seed": server_seed.hex(), "sealed_seed": None}
     seed |= {"rounds": rounds, "revealed_at": tx.now}
@@ -94,7 +93,8 @@ def rotate(tx: Transaction, player_id: str, client_seed: str) -> Rotation:
     require_no_open_round(account, "the seed would give away its hole card")
     revealed: Revealed | None = None
     if account.pair:
-        closed = reveal_seed(tx, player_id, account.pair.number, account.nonce)
+        active = get_seed(tx.connection, player_id, account.pair.number)
+        closed = reveal_seed(tx, active, account.nonce)
         revealed = Revealed(
             server_seed=closed["server_seed"],
             server_seed_hash=closed["server_seed_hash"],

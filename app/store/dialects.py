@@ -16,6 +16,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from app.engine.money import ONE, Amount, format_amount, to_amount
+from app.store.postgres_url import read_postgres_url
 
 # What a driver raises when the database cannot be reached or cannot do what it was asked.
 DATABASE_ERRORS = (
@@ -48,9 +49,8 @@ def create_engine(database: str | Path, *, writer: bool, connections: int) -> As
     return create_async_engine(
         "postgresql+asyncpg://",
         connect_args={
-            # asyncpg reads the URL itself, so `?sslmode=require` and its kin work.
-            "dsn": database,
             "timeout": _CONNECT_SECONDS,
+            **read_postgres_url(database).for_asyncpg(),
             # No named statements: behind PgBouncer the next transaction has another session.
             "statement_cache_size": 0,
             "prepared_statement_cache_size": 0,
@@ -179,7 +179,22 @@ class ShortLockWaits(FunctionElement[str]):
 
 @compiles(ShortLockWaits)
 def _compile_short_lock_waits(_: ShortLockWaits, compiler: SQLCompiler, **options: Any) -> str:
-    return "NULL" if _is_sqlite(compiler.dialect) else "set_config('lock_timeout', '100ms', true)"
+    if _is_sqlite(compiler.dialect):
+        return "NULL"
+    # The second frees the players of a server that vanishes without closing its connection.
+    return (
+        "set_config('lock_timeout', '100ms', true)"
+        " || set_config('idle_in_transaction_session_timeout', '10s', true)"
+    )
+
+
+def require_free_space(connection: sa.Connection) -> None:
+    """Postgres updates a row in place on a full disk. SQLite appends every change to its log."""
+    if not _is_sqlite(connection.dialect):
+        connection.exec_driver_sql(
+            "DO $$ BEGIN CREATE TEMPORARY TABLE free_space ON COMMIT DROP AS SELECT 1; "
+            "EXCEPTION WHEN insufficient_privilege THEN NULL; END $$"
+        )
 
 
 def exact_sum(dialect: sa.Dialect, column: sa.Column[Amount]) -> sa.ColumnElement[Any]:

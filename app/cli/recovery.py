@@ -1,0 +1,134 @@
+"""fairjack backup, restore, retire-seeds and change-secret-key"""
+
+import os
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from app.cli.database import run_in_house, run_on_database
+from app.cli.terminal import console
+from app.engine.reading import InvalidInputError
+from app.fair.seeds import read_text
+
+if TYPE_CHECKING:
+    from app.service.mass_retirement import Retired
+
+T = TypeVar("T")
+
+_SessionProxy = Annotated[
+    bool,
+    typer.Option(
+        "--session-proxy", help="The URL leads to a proxy that gives each client its own session."
+    ),
+]
+_NEW_TOKENS = "Every player needs a new token, from POST /api/v2/admin/players."
+
+
+def backup(file: Path, session_proxy: _SessionProxy = False) -> None:
+    """Copy the database to a new file. Safe beside a running server."""
+    from app.service.backup import back_up
+    from app.service.house import system_clock
+    from app.settings import load_settings
+
+    settings = load_settings()
+    manifest = _run(back_up(settings, file, system_clock(), session_proxy=session_proxy))
+    key = settings.key_file("secret") or "FAIRJACK_SECRET_KEY"
+    out = console()
+    out.print(f"Backed up {manifest.database} to {file} ({file.stat().st_size:,} bytes).")
+    out.print(f"It restores only with the key in {key}. Keep a copy of that, apart from backups.")
+
+
+def restore(
+    file: Path,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check the file and the secret key.")
+    ] = False,
+    session_proxy: _SessionProxy = False,
+) -> None:
+    """Load a backup into an empty database, retire its seeds and revoke its tokens."""
+    from app.proof.times import format_time
+    from app.service import restore
+    from app.settings import load_settings
+
+    settings, out = load_settings(), console()
+    if check:
+        taken_at = format_time(restore.check_backup(settings, file).taken_at)
+        out.print(f"The backup of {taken_at} is whole, and opens with this secret key.")
+        return
+    manifest, retired = _run(restore.restore(settings, file, session_proxy=session_proxy))
+    out.print(f"Restored the backup of {format_time(manifest.taken_at)}.")
+    out.print(_in_words(retired))
+    out.print("First repeat the locks, pauses, rule changes and transfers made since then.")
+    out.print(_NEW_TOKENS)
+
+
+def retire_seeds(
+    reason: Annotated[
+        str, typer.Option(help="Players see it, and the operator's log keeps it.")
+    ] = "The operator retired all seeds",
+    revoke_tokens: Annotated[
+        bool, typer.Option("--revoke-tokens", help="Also end every token but a guest's.")
+    ] = False,
+) -> None:
+    """Void every open round, and reveal and replace every active and next seed."""
+    from app.service.mass_retirement import retire_all_seeds
+
+    reason = _read_reason(reason)
+    retired = run_in_house(
+        lambda house: retire_all_seeds(
+            house.database, house.equipment, reason, revoke_tokens=revoke_tokens
+        )
+    )
+    console().print(_in_words(retired))
+    if revoke_tokens:
+        console().print(_NEW_TOKENS)
+
+
+def change_secret_key(
+    reason: Annotated[str | None, typer.Option(help="For the operator's log.")] = None,
+) -> None:
+    """Seal every seed under FAIRJACK_NEW_SECRET_KEY, or under a new key in the data folder."""
+    from app.service import key_change
+    from app.settings import load_settings
+
+    settings, out = load_settings(), console()
+    note = None if reason is None else _read_reason(reason)
+    new_key = os.environ.get(key_change.NEW_KEY_VARIABLE)
+    seeds, old_key_file = _run(key_change.change_secret_key(settings, new_key, note))
+    if seeds is None:
+        out.print("An earlier run had sealed everything under the new key already.")
+    else:
+        out.print(f"Sealed {seeds:,} seeds and the signing key under the new key.")
+    if key_file := settings.key_file("secret"):
+        out.print(f"The new key is in {key_file}. Restart every server.")
+    else:
+        out.print("Put the new key in FAIRJACK_SECRET_KEY, and restart every server.")
+    kept = f", which is now in {old_key_file}" if old_key_file else ""
+    out.print(f"Earlier backups restore only with the old key{kept}.")
+
+
+def _run(work: Coroutine[Any, Any, T]) -> T:
+    import sqlite3
+
+    try:
+        return run_on_database(work)
+    except (OSError, sqlite3.Error) as error:
+        raise InvalidInputError(f"cannot use a file: {error}") from None
+
+
+def _read_reason(text: str) -> str:
+    from app.service.operator_log import MAX_REASON_LENGTH
+
+    try:
+        return read_text(text.strip(), MAX_REASON_LENGTH)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"--reason {error}") from None
+
+
+def _in_words(retired: "Retired") -> str:
+    return (
+        f"Retired {retired['seeds']:,} seeds of {retired['players']:,} players, "
+        f"and voided {retired['voided']:,} open rounds."
+    )

@@ -1,0 +1,229 @@
+import random
+import shutil
+import stat
+import zipfile
+
+import pytest
+
+from app.client import PlayerClient
+from app.engine.reading import InvalidInputError
+from app.service import backup_file
+from tests.operations.killing import run_until
+from tests.operations.observing import (
+    assert_refused,
+    contents,
+    export_of,
+    fingerprint_of,
+    succeeded,
+    table_names,
+    verified,
+)
+from tests.support.forgery_verdict import verdict
+from tests.support.playing import balance, finish, open_round, refused
+from tests.support.servers import ServerThread
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "the backup.zip"
+
+
+@pytest.fixture
+def target(make_site, database):
+    return make_site(database, empty=True)
+
+
+def is_untouched(site):
+    return not table_names(site) if site.url else not any(site.directory.iterdir())
+
+
+def readmit(server, external_id):
+    admitted = server.operator.create_player(external_id)
+    return server.client(PlayerClient, admitted["token"])
+
+
+def test_a_restore_never_deals_a_card_that_was_seen(server, target, file, fairjack, running):
+    player = server.player(external_id="ann")
+    server.player(rotate=False)
+    kept = finish(player, player.deal("10"))["receipt"]
+    in_play, before = open_round(player), player.me()
+    succeeded(fairjack(server.site, "backup", file))
+    # All of this is lost: the round's end, the seed's revelation, a deposit, a revocation.
+    finish(player, in_play)
+    seen = player.rotate()["revealed"]
+    server.operator.transfer(player.id, "USD", "5", key="deposit-after-the-backup")
+    server.operator.post(f"/admin/players/{player.id}/revoke-tokens")
+
+    printed = succeeded(fairjack(target, "restore", file))
+
+    assert "Retired 3 seeds of 2 players, and voided 1 open rounds." in printed
+    restored = running(ServerThread(target, seed=1))
+    with refused(401, "unauthorized"):
+        restored.seat(player).me()
+    again = readmit(restored, "ann")
+    state = again.me()
+    assert (state["id"], state["active_round"], state["seeds"]["active"]) == (player.id, None, None)
+    assert state["seeds"]["next_server_seed_hash"] not in server.seeds.by_hash
+    assert float(balance(again)) == float(before["balances"]["USD"]) + 10
+    assert again.get(f"/seeds/{seen['server_seed_hash']}")["server_seed"] == seen["server_seed"]
+    for _ in range(2):
+        repeated = restored.operator.transfer(player.id, "USD", "5", key="deposit-after-the-backup")
+        assert float(repeated) == float(before["balances"]["USD"]) + 15
+    finish(again, again.deal("1"))
+    again.rotate()
+    found = verified(again, [kept], fingerprint_of(server))
+    assert [notice.kind for notice in found.notices] == ["void", "retirement", "retirement"]
+    assert found.notices[1].details["reason"].startswith("Restored from the backup of 20")
+    assert {round_.status for round_ in found.rounds} == {"passed"}
+    assert target.discrepancies() == []
+
+
+def test_a_receipt_from_after_the_backup_proves_the_loss(
+    sqlite_server, make_site, file, fairjack, running
+):
+    player, target = sqlite_server.player(external_id="ann"), make_site(empty=True)
+    succeeded(fairjack(sqlite_server.site, "backup", file))
+    lost = finish(player, player.deal("10"))["receipt"]
+    succeeded(fairjack(target, "restore", file))
+
+    again = readmit(running(ServerThread(target, seed=1)), "ann")
+
+    assert verdict(export_of(again), lost.encode()).checks == {"kept"}
+
+
+def test_guests_keep_their_tokens_and_a_demo_stays_one(
+    demo_server, make_site, file, fairjack, running
+):
+    token, target = demo_server.anyone.post("/guests")["token"], make_site(empty=True)
+    succeeded(fairjack(demo_server.site, "backup", file))
+    succeeded(fairjack(target, "restore", file))
+
+    with pytest.raises(InvalidInputError, match="this is a demo database"):
+        target.prepare()
+    restored = running(ServerThread(target, seed=1))
+    assert restored.client(PlayerClient, token).me()["balances"]
+
+
+def test_a_backup_is_private_needs_no_key_and_overwrites_nothing(server, file, fairjack):
+    server.player()
+    site, secrets = server.site, server.site.secrets()
+
+    succeeded(fairjack(site, "backup", file, secret_key=None, operator_key=None))
+
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert not list(file.parent.glob(".fairjack-*"))
+    with zipfile.ZipFile(file) as archive:
+        whole = b"".join(map(archive.read, archive.namelist()))
+    assert not [secret for secret in secrets if secret.encode() in whole]
+    first = file.read_bytes()
+    assert_refused(fairjack(site, "backup", file), "never overwrites")
+    assert file.read_bytes() == first
+    assert_refused(fairjack(site, "backup", file.parent / "absent" / "b"), "there is no folder")
+
+
+def test_a_refused_restore_changes_nothing(site, target, file, fairjack, tmp_path):
+    succeeded(fairjack(site, "backup", file))
+    whole, before = file.read_bytes(), contents(site)
+    (cut := tmp_path / "cut").write_bytes(whole[:-100])
+    middle = len(whole) // 2
+    flipped = whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]
+    (damaged := tmp_path / "damaged").write_bytes(flipped)
+    with zipfile.ZipFile(file) as old, zipfile.ZipFile(newer := tmp_path / "newer", "w") as new:
+        new.writestr(
+            "manifest.json", old.read("manifest.json").replace(b'"revision": "', b'"revision": "9')
+        )
+        new.writestr("database", old.read("database"))
+    other_kind = None if site.url else "postgresql://127.0.0.1/never-opened"
+
+    assert_refused(fairjack(site, "restore", file), "never overwrites")
+    assert_refused(fairjack(target, "restore", file, secret_key="w" * 32), "does not open")
+    assert_refused(fairjack(target, "restore", file, secret_key=None), "FAIRJACK_SECRET_KEY")
+    assert_refused(fairjack(target, "restore", file, database_url=other_kind), "only to that")
+    assert_refused(fairjack(target, "restore", cut), "damaged or cut short")
+    assert_refused(fairjack(target, "restore", damaged), "damaged or cut short")
+    assert_refused(fairjack(target, "restore", newer), "newer Fairjack")
+    assert_refused(fairjack(target, "restore", tmp_path / "absent"), "No such file")
+    assert_refused(fairjack(target, "restore", "--check", damaged), "damaged or cut short")
+    assert "is whole" in succeeded(fairjack(target, "restore", "--check", file))
+
+    assert contents(site) == before
+    assert is_untouched(target)
+
+
+def test_a_changed_byte_is_refused_or_makes_no_difference(make_site, file, fairjack, tmp_path):
+    succeeded(fairjack(make_site(), "backup", file))
+    whole, manifest = file.read_bytes(), backup_file.read_manifest(file)
+    dump, rng = zipfile.ZipFile(file).read("database"), random.Random(1)
+    headers = [*range(60), *range(len(whole) - 140, len(whole))]
+    changed, refusals = tmp_path / "changed", 0
+    for place in headers + rng.sample(range(len(whole)), 100):
+        damaged = bytearray(whole)
+        damaged[place] ^= rng.randrange(1, 256)
+        changed.write_bytes(damaged)
+        try:
+            assert backup_file.read_manifest(changed) == manifest
+            assert zipfile.ZipFile(changed).read("database") == dump
+        except InvalidInputError:
+            refusals += 1
+    assert refusals > 150
+
+
+@pytest.mark.parametrize(
+    ("database", "function", "call"),
+    [
+        ("sqlite", "app.service.mass_retirement.retire_seeds", 2),
+        ("postgres", "app.store.dumps.load_postgres", 1),
+        ("postgres", "app.service.mass_retirement.retire_seeds", 2),
+    ],
+)
+def test_a_killed_restore_cannot_be_served_and_a_rerun_finishes_it(
+    server, target, file, fairjack, function, call
+):
+    for _ in range(2):
+        open_round(server.player())
+    succeeded(fairjack(server.site, "backup", file))
+    succeeded(fairjack(server.site, "backup", other := file.with_name("other.zip")))
+
+    run_until(target, function, "restore", file, call=call)
+
+    if target.url:
+        with pytest.raises(InvalidInputError, match="seeds have not been retired"):
+            target.prepare()
+        assert_refused(fairjack(target, "backup", file.with_name("half")), "not been retired")
+        if "players" in table_names(target):
+            assert_refused(fairjack(target, "restore", other), "restore of another backup")
+    else:
+        assert not target.settings().database.exists()
+    assert "voided 2 open rounds" in succeeded(fairjack(target, "restore", file))
+    target.prepare()
+    live = target.sql("SELECT server_seed_hash FROM seeds WHERE status <> 'revealed'")
+    assert len(live) == 2
+    assert not {row[0] for row in live} & set(server.seeds.by_hash)
+    assert target.discrepancies() == []
+
+
+def test_a_backup_unzipped_by_hand_cannot_be_served(make_site, file, fairjack):
+    succeeded(fairjack(make_site(), "backup", file))
+    target = make_site(empty=True)
+    shutil.move(zipfile.ZipFile(file).extract("database", file.parent), target.settings().database)
+
+    with pytest.raises(InvalidInputError, match="seeds have not been retired"):
+        target.prepare()
+
+
+def test_a_leftover_log_is_not_replayed_into_a_restored_file(make_site, file, fairjack):
+    succeeded(fairjack(make_site(), "backup", file))
+    target = make_site(empty=True)
+    (target.directory / "fairjack.sqlite3-wal").write_bytes(b"of the lost database")
+
+    assert_refused(fairjack(target, "restore", file), "fairjack.sqlite3-wal exists")
+
+
+def test_missing_postgres_programs_are_named(make_site, file, fairjack, monkeypatch):
+    site, target = make_site("postgres"), make_site("postgres", empty=True)
+    succeeded(fairjack(site, "backup", file))
+    monkeypatch.setenv("PATH", str(file.parent))
+
+    assert_refused(fairjack(site, "backup", file.with_name("b")), "pg_dump is not on the PATH")
+    assert_refused(fairjack(target, "restore", file), "pg_restore is not on the PATH")
+    assert is_untouched(target)
