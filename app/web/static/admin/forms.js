@@ -1,0 +1,120 @@
+import { html } from "../shared/html.js";
+import { useId, useLayoutEffect, useRef, useState } from "../vendor/preact-hooks.js";
+
+/** Passes a form's named values to `act`, one submission at a time. */
+export function useSubmit(act) {
+  const [state, setState] = useState({ busy: false });
+  const running = useRef(false);
+  async function onSubmit(event) {
+    event.preventDefault();
+    if (running.current) return;
+    running.current = true;
+    setState({ busy: true });
+    try {
+      await act(Object.fromEntries(new FormData(event.target)));
+      setState({ busy: false });
+    } catch (error) {
+      setState({ busy: false, error });
+    }
+    running.current = false;
+  }
+  return { ...state, onSubmit };
+}
+
+/** An input, or a select of `options` (`[value, text]` pairs). `problem` replaces `hint`. */
+export function Field({ label, hint, problem, changed, options, ...attributes }) {
+  const id = useId();
+  const note = problem ?? hint;
+  const control = { id, "aria-describedby": note && `${id}-note`, ...attributes };
+  return html`<div class="field ${changed ? "changed" : ""}">
+    <label for=${id}>${label}</label>
+    ${options
+      ? html`<select ...${control}>
+          ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
+        </select>`
+      : html`<input
+          autocomplete="off"
+          autocapitalize="off"
+          spellcheck=${false}
+          aria-invalid=${Boolean(problem)}
+          ...${control}
+        />`}
+    ${note && html`<p id="${id}-note" class="hint ${problem ? "bad" : "muted"}">${note}</p>`}
+  </div>`;
+}
+
+export function Check({ label, changed, ...attributes }) {
+  return html`<label class="check ${changed ? "changed" : ""}">
+    <input type="checkbox" ...${attributes} />${label}
+  </label>`;
+}
+
+export function ReasonField({ required, ...attributes }) {
+  const label = required ? "Reason" : "Reason (optional)";
+  return html`<${Field} name="reason" maxlength="500" ...${{ label, required, ...attributes }} />`;
+}
+
+export const reasonIn = (values) => values.reason.trim() || null;
+
+/** What a pause and a lock both ask for. */
+export function RestrictionFields() {
+  return html`<${ReasonField} required hint="Players see it when their deal is refused." />
+    <${Field}
+      label="Until (UTC, optional)"
+      name="until"
+      type="datetime-local"
+      hint="Left empty, it lasts until you lift it."
+    />`;
+}
+
+export function restrictionIn({ reason, until }) {
+  return { reason, until: until ? `${until}Z` : null };
+}
+
+export function Problem({ error, children }) {
+  if (!error) return null;
+  return html`<div class="notice bad spread" role="alert"><p>${error.message}</p>${children}</div>`;
+}
+
+export function Dialog({ title, onClose, children }) {
+  const id = useId();
+  const dialog = useRef();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element.showModal();
+    // Closing it before it is removed returns the focus to what opened it.
+    return () => element.close();
+  }, []);
+  return html`<dialog ref=${dialog} aria-labelledby=${id} onClose=${onClose}>
+    <div class="stack"><h2 id=${id}>${title}</h2>${children}</div>
+  </dialog>`;
+}
+
+/** A form in a dialog. It closes when `act` succeeds, unless `act` returns false. */
+export function ActionDialog({ title, verb, danger, dismiss = "Cancel", act, onClose, children }) {
+  const { busy, error, onSubmit } = useSubmit(async (values) => {
+    if ((await act(values)) !== false) onClose();
+  });
+  return html`<${Dialog} title=${title} onClose=${onClose}>
+    <form class="stack" onSubmit=${onSubmit}>
+      ${children}
+      <${Problem} error=${error} />
+      <div class="row buttons">
+        <button type="button" class="quiet" onClick=${onClose}>${dismiss}</button>
+        <button class=${danger ? "danger" : "primary"} aria-disabled=${busy}>${verb}</button>
+      </div>
+    </form>
+  <//>`;
+}
+
+/** `open(Component, props)` shows a dialog at the place where `dialog` is drawn. */
+export function useDialog() {
+  const [dialog, setDialog] = useState(null);
+  function open(Component, props) {
+    // A slow answer must not close a dialog that was opened after its own.
+    const onClose = () => setDialog((shown) => (shown === opened ? null : shown));
+    const opened = html`<${Component} ...${props} onClose=${onClose} />`;
+    setDialog(opened);
+  }
+  return [dialog, open];
+}

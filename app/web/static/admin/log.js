@@ -1,0 +1,84 @@
+import { same } from "../proof/values.js";
+import { html } from "../shared/html.js";
+import { describeChange, ruleLabel } from "../shared/rule-words.js";
+import { money, percent, signedMoney, time } from "./figures.js";
+import { PagedTable } from "./loading.js";
+import { Changes, Page, when } from "./parts.js";
+import { LOCK_KINDS } from "./players/locks.js";
+import { roundLink } from "./rounds/list.js";
+
+const until = (restriction) => (restriction.until ? `until ${time(restriction.until)}` : "until lifted");
+
+function lockChanges({ old, new: now }) {
+  const state = (lock) => (lock ? `Locked ${until(lock)}` : "Not locked");
+  const changes = Object.entries(LOCK_KINDS)
+    .filter(([kind]) => !same(old[kind], now[kind]))
+    .map(([kind, { label }]) => ({ label, before: state(old[kind]), after: state(now[kind]) }));
+  return html`<${Changes} changes=${changes} />`;
+}
+
+function publication({ old, new: now }) {
+  const { version, house_edge_percent: edge, ...fields } = now;
+  if (!old) return `Version 1, with a house edge of ${percent(edge)}`;
+  const changes = [
+    { label: "Version", before: old.version, after: version },
+    ...Object.keys(fields).map((field) => describeChange(field, old[field], now[field])),
+    { label: "House edge", before: percent(old.house_edge_percent), after: percent(edge) },
+  ];
+  return html`<${Changes} changes=${changes} />`;
+}
+
+function transfer({ old, new: { amount, currency, balance } }) {
+  const change = { label: "Balance", before: money(old.balance), after: money(balance) };
+  return html`${signedMoney(amount, currency)}<${Changes} changes=${[change]} />`;
+}
+
+function voiding({ new: { id, void: voided } }) {
+  const { refunded, would_have_won: won } = voided;
+  return html`${roundLink(id)}: ${money(refunded)} refunded; it would have paid ${money(won)}`;
+}
+
+/** Each action's title, and what it changed. */
+const ACTIONS = {
+  publish_table: ["Published", publication],
+  pause_table: ["Paused", (entry) => `No new deals ${until(entry.new)}`],
+  resume_table: ["Resumed"],
+  create_player: ["Created", (entry) => entry.new.external_id],
+  issue_token: ["Issued a token"],
+  revoke_tokens: ["Revoked tokens"],
+  transfer: ["Transferred", transfer],
+  lock_player: ["Locked", lockChanges],
+  unlock_player: ["Unlocked", lockChanges],
+  void_round: ["Voided", voiding],
+  finish_round: ["Finished", (entry) => html`${roundLink(entry.new.id)}: paid ${money(entry.new.amount_won)}`],
+};
+
+const asStored = (entry) => entry.new && html`<code>${JSON.stringify(entry.new)}</code>`;
+
+function subjectLink({ action, subject }) {
+  if (action.endsWith("_table")) return html`<a href="#/tables/${subject}">${subject}</a>`;
+  if (!/^[0-9a-f]{24}$/.test(subject)) return subject;
+  return html`<a class="mono" href="#/players/${subject}" title=${subject}>${subject.slice(0, 8)}…</a>`;
+}
+
+export function Log({ subject, revision }) {
+  const columns = [
+    ["Time (UTC)", (entry) => when(entry.at), "tight"],
+    ["Action", ({ action }) => html`<strong>${ACTIONS[action]?.[0] ?? ruleLabel(action)}</strong>`, "tight"],
+    !subject && ["Table or player", subjectLink, "tight"],
+    ["Change", (entry) => (ACTIONS[entry.action]?.[1] ?? asStored)(entry), "wide"],
+    ["Reason", (entry) => entry.reason, "wide"],
+  ].filter(Boolean);
+  return html`<${PagedTable}
+    label="Operator actions"
+    path="/admin/log"
+    query=${{ subject }}
+    empty="No operator has done anything yet."
+    ...${{ columns, revision }}
+  />`;
+}
+
+export function LogPage() {
+  const summary = "Everything that operators did, newest first. Entries cannot be changed or removed.";
+  return html`<${Page} title="Log" summary=${summary}><${Log} /><//>`;
+}

@@ -1,0 +1,61 @@
+import { html } from "../shared/html.js";
+import { useEffect, useState } from "../vendor/preact-hooks.js";
+import { render } from "../vendor/preact.js";
+import { LogPage } from "./log.js";
+import { Brand, Page } from "./parts.js";
+import { PlayersPage } from "./players/list.js";
+import { PlayerPage } from "./players/page.js";
+import { ReturnsPage } from "./returns/page.js";
+import { RoundsPage } from "./rounds/list.js";
+import { RoundPage } from "./rounds/page.js";
+import { signOut, useSignedIn } from "./session.js";
+import { SignIn } from "./sign-in.js";
+import { TablesPage } from "./tables/list.js";
+import { NewTablePage, TablePage } from "./tables/page.js";
+import { Toast } from "./toast.js";
+
+const SECTIONS = { tables: "Tables", players: "Players", rounds: "Rounds", returns: "Returns", log: "Log" };
+
+// An id goes into the paths of API calls, so it holds no dot or slash.
+const ROUTES = [
+  ["tables", /^(#\/?|#\/tables)?$/, TablesPage],
+  ["tables", /^#\/new-table$/, NewTablePage],
+  ["tables", /^#\/tables\/(?<id>[\w-]+)(\/(?<tab>history))?$/, TablePage],
+  ["players", /^#\/players$/, PlayersPage],
+  ["players", /^#\/players\/(?<id>\w+)(\/(?<tab>ledger|log))?$/, PlayerPage],
+  ["rounds", /^#\/rounds$/, RoundsPage],
+  ["rounds", /^#\/rounds\/(?<id>[\w-]+)$/, RoundPage],
+  ["returns", /^#\/returns$/, ReturnsPage],
+  ["log", /^#\/log$/, LogPage],
+  [null, /^/, () => html`<${Page} title="No such page"><a href="#/tables">See the tables</a><//>`],
+];
+
+function useHash() {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = () => setHash(location.hash);
+    follow();
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return hash;
+}
+
+function Console() {
+  const hash = useHash();
+  if (!useSignedIn()) return html`<${SignIn} />`;
+
+  const [section, pattern, View] = ROUTES.find(([, each]) => each.test(hash));
+  const { id, tab } = pattern.exec(hash).groups ?? {};
+  const link = ([name, title]) =>
+    html`<a href="#/${name}" aria-current=${name === section ? "page" : null}>${title}</a>`;
+  return html`<header class="masthead">
+      <${Brand} />
+      <nav aria-label="Console" class="tabs">${Object.entries(SECTIONS).map(link)}</nav>
+      <button class="quiet small" onClick=${signOut}>Sign out</button>
+    </header>
+    <main><${View} key=${id} id=${id} tab=${tab} /></main>
+    <${Toast} />`;
+}
+
+render(html`<${Console} />`, document.getElementById("console"));

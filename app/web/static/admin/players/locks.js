@@ -1,0 +1,60 @@
+import { html } from "../../shared/html.js";
+import { ActionDialog, ReasonField, reasonIn, RestrictionFields, restrictionIn } from "../forms.js";
+import { badge, Panel, restrictionTerms } from "../parts.js";
+import { post } from "../session.js";
+import { announce } from "../toast.js";
+
+export const LOCK_KINDS = {
+  suspension: { label: "Suspension", meaning: "The house has stopped their play." },
+  self_exclusion: { label: "Self-exclusion", meaning: "The player asked to be kept out." },
+  other_game: { label: "Other game", meaning: "Another game is using the balance." },
+};
+
+export function lockBadges({ locks }) {
+  const kinds = Object.keys(locks);
+  return kinds.length ? kinds.map((kind) => badge(LOCK_KINDS[kind].label, "warn")) : badge("Active", "good");
+}
+
+export function Locks({ player, opener }) {
+  function row([kind, { label, meaning }]) {
+    const lock = player.locks[kind];
+    const verb = lock ? "Unlock" : "Lock";
+    return html`<li>
+      <div>
+        <strong class=${lock && "warn"}>${label}</strong>
+        ${lock && html`<p class="small">${lock.reason}</p>`}
+        <p class="muted small">${lock ? restrictionTerms(lock) : meaning}</p>
+      </div>
+      <button class="small" aria-label="${verb}: ${label}" onClick=${opener(lock ? UnlockDialog : LockDialog, { kind })}>
+        ${verb}
+      </button>
+    </li>`;
+  }
+  return html`<${Panel} title="Locks"><ul class="locks">${Object.entries(LOCK_KINDS).map(row)}</ul><//>`;
+}
+
+function LockDialog({ player, kind, onDone, onClose }) {
+  const { label } = LOCK_KINDS[kind];
+  async function act(values) {
+    await post(`/admin/players/${player.id}/lock`, { kind, ...restrictionIn(values) });
+    announce(`Locked: ${label}.`);
+    onDone();
+  }
+  return html`<${ActionDialog} title="Lock: ${label}" verb="Lock" ...${{ act, onClose }}>
+    <p class="muted">New deals stop. The player can still finish a round, rotate and export.</p>
+    <${RestrictionFields} />
+  <//>`;
+}
+
+function UnlockDialog({ player, kind, onDone, onClose }) {
+  const { label } = LOCK_KINDS[kind];
+  async function act(values) {
+    await post(`/admin/players/${player.id}/unlock`, { kind, reason: reasonIn(values) });
+    announce(`Unlocked: ${label}.`);
+    onDone();
+  }
+  return html`<${ActionDialog} title="Unlock: ${label}" verb="Unlock" ...${{ act, onClose }}>
+    <p class="muted">Any other kind of lock stays in force.</p>
+    <${ReasonField} />
+  <//>`;
+}

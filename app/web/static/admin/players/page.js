@@ -1,0 +1,63 @@
+import { html } from "../../shared/html.js";
+import { ruleLabel } from "../../shared/rule-words.js";
+import { useReducer } from "../../vendor/preact-hooks.js";
+import { money, signedMoney, time } from "../figures.js";
+import { useDialog } from "../forms.js";
+import { Loaded, PagedTable, useLoad } from "../loading.js";
+import { Log } from "../log.js";
+import { Page, Tabs, when } from "../parts.js";
+import { ROUND_COLUMNS, roundLink } from "../rounds/list.js";
+import { get } from "../session.js";
+import { playerName } from "./list.js";
+import { lockBadges, Locks } from "./locks.js";
+import { LaunchDialog, RevokeDialog } from "./tokens.js";
+import { Wallet } from "./wallet.js";
+
+const TABS = { "": "Rounds", ledger: "Ledger", log: "Operator actions" };
+
+const LEDGER_COLUMNS = [
+  ["Time (UTC)", (entry) => when(entry.at), "tight"],
+  ["Entry", (entry) => ruleLabel(entry.kind), "tight"],
+  ["Round", (entry) => entry.round_id && roundLink(entry.round_id), "tight"],
+  ["Reason", (entry) => entry.reason, "wide"],
+  ["Amount", (entry) => signedMoney(entry.amount, entry.currency), "number"],
+  ["Balance", (entry) => money(entry.balance, entry.currency), "number"],
+];
+const LISTS = {
+  rounds: { label: "Rounds", columns: ROUND_COLUMNS, empty: "This player has not played yet." },
+  ledger: { label: "Ledger", columns: LEDGER_COLUMNS, empty: "No money has moved yet." },
+};
+
+export function PlayerPage({ id, tab }) {
+  const [revision, onDone] = useReducer((count) => count + 1, 0);
+  const loaded = useLoad((signal) => get(`/admin/players/${id}`, {}, signal), revision);
+  const [dialog, open] = useDialog();
+  const player = loaded.data;
+  const opener = (Component, props) => () => open(Component, { player, onDone, ...props });
+  const list = tab ?? "rounds";
+
+  const actions = html`${player?.external_id && html`<button onClick=${opener(LaunchDialog)}>Launch link</button>`}
+    <button onClick=${opener(RevokeDialog)}>Revoke tokens</button>`;
+  const body = () =>
+    html`${player.active_round &&
+      html`<p class="notice">A round is open at ${player.active_round.table}: ${roundLink(player.active_round.id)}</p>`}
+      <div class="columns">
+        <${Wallet} player=${player} opener=${opener} />
+        <${Locks} player=${player} opener=${opener} />
+      </div>
+      <${Tabs} label="Player" base="#/players/${id}" tabs=${TABS} current=${tab} />
+      ${tab === "log"
+        ? html`<${Log} subject=${id} revision=${revision} />`
+        : html`<${PagedTable} key=${list} path="/admin/players/${id}/${list}" revision=${revision} ...${LISTS[list]} />`}`;
+
+  return html`<${Page}
+    title=${player ? playerName(player) : "Player"}
+    back=${["#/players", "Players"]}
+    badges=${player && lockBadges(player)}
+    summary=${player && html`<code>${id}</code> · joined ${time(player.created_at)} UTC`}
+    actions=${player && actions}
+  >
+    <${Loaded} from=${loaded}>${body}<//>
+    ${dialog}
+  <//>`;
+}

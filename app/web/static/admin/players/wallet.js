@@ -1,0 +1,100 @@
+// A transfer is stored with its key before it is sent, and kept until the server has decided it.
+// So a second click, a retry or a reload sends the same transfer, and money moves once.
+
+import { randomHex } from "../../shared/api.js";
+import { html } from "../../shared/html.js";
+import { useState } from "../../vendor/preact-hooks.js";
+import { money, typedAmount } from "../figures.js";
+import { ActionDialog, Field, ReasonField, reasonIn } from "../forms.js";
+import { useGet } from "../loading.js";
+import { Facts, Panel } from "../parts.js";
+import { post } from "../session.js";
+import { store, stored, useStored } from "../stored.js";
+import { announce } from "../toast.js";
+
+const DECIDED = ["insufficient_funds", "invalid_request", "not_found"];
+
+const slotOf = (player) => `transfer.${player.id}`;
+const isDebit = ({ amount }) => amount.startsWith("-");
+const size = ({ amount, currency }) => money(amount.replace("-", ""), currency);
+const described = (body) => `${isDebit(body) ? "debit" : "credit"} of ${size(body)}`;
+
+export function Wallet({ player, opener }) {
+  const tables = useGet("/blackjack/tables").data;
+  const undecided = useStored(slotOf(player));
+  const held = Object.entries(player.balances);
+  const currencyOf = (name) => tables?.find(({ table }) => table === name)?.currency;
+  const allowances = Object.entries(player.allowances).map(([name, left]) => [
+    `Rebate allowance left today at ${name}`,
+    money(left, currencyOf(name)),
+  ]);
+
+  const button = (text, debit, currencies) =>
+    html`<button class="small" disabled=${!currencies.length} onClick=${opener(TransferDialog, { debit, currencies })}>
+      ${text}
+    </button>`;
+  const own = Object.keys(player.balances);
+  // The standard table's currency is likelier than whichever sorts first.
+  const offered = [currencyOf("standard"), ...(tables ?? []).map((table) => table.currency)].filter(Boolean);
+  const actions = [button("Credit", false, [...new Set([...own, ...offered])]), button("Debit", true, own)];
+
+  return html`<${Panel} title="Balances" actions=${actions}>
+    ${undecided &&
+    html`<div class="notice warn spread">
+      <p>A ${described(undecided.body)} is not confirmed yet.</p>
+      <button class="small" onClick=${opener(TransferDialog)}>Settle it</button>
+    </div>`}
+    ${held.length
+      ? html`<ul class="balances" aria-label="Balances">
+          ${held.map(([currency, amount]) => html`<li>${money(amount)} <span class="muted">${currency}</span></li>`)}
+        </ul>`
+      : html`<p class="muted">No funds yet.</p>`}
+    ${allowances.length > 0 && html`<${Facts} facts=${Object.fromEntries(allowances)} />`}
+  <//>`;
+}
+
+function TransferDialog({ player, debit, currencies, onDone, onClose }) {
+  const slot = slotOf(player);
+  const [undecided, setUndecided] = useState(stored(slot));
+
+  async function act(values) {
+    const transfer = undecided ?? { key: randomHex(), body: transferIn(values, debit) };
+    const forget = () => stored(slot)?.key === transfer.key && store(slot, null);
+    store(slot, transfer);
+    try {
+      await post(`/admin/players/${player.id}/transfers`, transfer.body, transfer.key);
+    } catch (error) {
+      if (DECIDED.includes(error.code)) forget();
+      else setUndecided(transfer);
+      throw error;
+    }
+    forget();
+    announce(`${isDebit(transfer.body) ? "Debited" : "Credited"} ${size(transfer.body)}.`);
+    onDone();
+  }
+
+  if (undecided) {
+    return html`<${ActionDialog} title="Settle a transfer" verb="Send again" dismiss="Later" ...${{ act, onClose }}>
+      <p>
+        The <strong>${described(undecided.body)}</strong> is not confirmed, so it may or may not have
+        gone through. Sending it again is safe: the money moves once.
+      </p>
+    <//>`;
+  }
+  const verb = debit ? "Debit" : "Credit";
+  return html`<${ActionDialog} title="${verb} the balance" ...${{ verb, act, onClose }}>
+    <div class="fields two">
+      <${Field} label="Amount" name="amount" inputmode="decimal" required />
+      <${Field} label="Currency" name="currency" options=${currencies.map((each) => [each, each])} />
+    </div>
+    <${ReasonField} hint="The player sees it in their ledger." />
+  <//>`;
+}
+
+function transferIn(values, debit) {
+  const amount = typedAmount(values.amount);
+  if (!amount || amount === "0" || amount.startsWith("-")) {
+    throw new Error("Type an amount above zero as a plain number, such as 2500 or 0.5.");
+  }
+  return { currency: values.currency, amount: debit ? `-${amount}` : amount, reason: reasonIn(values) };
+}

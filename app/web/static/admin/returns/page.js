@@ -1,0 +1,118 @@
+import { html } from "../../shared/html.js";
+import { useState } from "../../vendor/preact-hooks.js";
+import { count, money, percent, signedMoney } from "../figures.js";
+import { Check, Field, Problem, useSubmit } from "../forms.js";
+import { Loaded, TYPING_MS, useGet, useLoad } from "../loading.js";
+import { badge, DataTable, Facts, Page, Panel } from "../parts.js";
+import { call, SLOW } from "../session.js";
+import { band, ReturnChart } from "./chart.js";
+import { isOutsideBand, totalOf, totalsByDay } from "./series.js";
+
+const actual = (point) =>
+  html`${isOutsideBand(point) && badge("Outside", "bad")} ${percent(point.actual, 2)}`;
+
+const COLUMNS = [
+  ["Day (UTC)", (point) => point.day, "lead tight"],
+  ["Rounds", (point) => count(point.rounds), "number"],
+  ["Wagered", (point) => money(point.wagered), "number"],
+  ["Won", (point) => money(point.won), "number"],
+  ["Rebated", (point) => money(point.rebated), "number"],
+  ["Actual", actual, "number"],
+  ["Theoretical", (point) => percent(point.theory, 2), "number"],
+  ["95% band", band, "number"],
+];
+
+export function ReturnsPage() {
+  const [query, setQuery] = useState({});
+  const [chosen, setChosen] = useState(null);
+  const tables = useGet("/blackjack/tables").data ?? [];
+  const report = useLoad((signal) => call("GET", "/admin/report", { query, signal, ...SLOW }), query, TYPING_MS);
+  const download = useSubmit(async () => {
+    const csv = await call("GET", "/admin/report", { query: { ...query, format: "csv" }, blob: true });
+    save(csv, `fairjack-${report.data.first_day}-to-${report.data.last_day}.csv`);
+  });
+
+  const rows = report.data?.rows ?? [];
+  const currencies = busiestFirst(rows);
+  const currency = currencies.includes(chosen) ? chosen : currencies[0];
+  const filter = (name, fallback) => ({
+    value: query[name] ?? fallback ?? "",
+    onInput: (event) => setQuery({ ...query, [name]: event.target.value }),
+  });
+  const csvButton = html`<form onSubmit=${download.onSubmit}>
+    <button disabled=${!report.data || report.busy} aria-disabled=${download.busy}>Download CSV</button>
+  </form>`;
+
+  return html`<${Page} title="Returns" summary="What players won, against what theory expects." actions=${csvButton}>
+    <${Problem} error=${download.error} />
+    <div class="filters">
+      <${Field} label="From" type="date" ...${filter("from", report.data?.first_day)} />
+      <${Field} label="To" type="date" ...${filter("to", report.data?.last_day)} />
+      <${Field}
+        label="Table"
+        options=${[["", "All tables"], ...tables.map(({ table }) => [table, table])]}
+        ...${filter("table")}
+      />
+      ${currency &&
+      html`<${Field}
+        label="Currency"
+        value=${currency}
+        options=${currencies.map((each) => [each, each])}
+        onChange=${(event) => setChosen(event.target.value)}
+      />`}
+    </div>
+    <${Loaded} from=${report}>
+      ${() =>
+        currency
+          ? html`<div class="stack" aria-busy=${report.busy}>
+              <${Returns} currency=${currency} rows=${rows.filter((row) => row.currency === currency)} />
+            </div>`
+          : html`<p class="empty">No round was dealt on these days.</p>`}
+    <//>
+  <//>`;
+}
+
+function Returns({ currency, rows }) {
+  const [running, setRunning] = useState(false);
+  const total = totalOf(rows);
+  const points = totalsByDay(rows, running);
+  const figure = (value, note) => html`${value}<small>${note}</small>`;
+  const tiles = {
+    Wagered: figure(money(total.wagered, currency), `Completed rounds: ${count(total.rounds)}`),
+    "House result": figure(
+      signedMoney(total.wagered - total.won - total.rebated, currency),
+      `After rebates of ${money(total.rebated)}`,
+    ),
+    "Actual return":
+      points.length > 0 &&
+      figure(
+        percent(total.actual, 2),
+        `${isOutsideBand(total) ? "Outside" : "Within"} ${band(total)}; theory ${percent(total.theory, 2)}`,
+      ),
+    "Held in open rounds": figure(money(total.held, currency), `Stakes voided: ${money(total.voided)}`),
+  };
+  const toggle = html`<${Check} label="Running total" checked=${running} onChange=${() => setRunning(!running)} />`;
+
+  return html`<${Facts} kind="tiles" facts=${tiles} />
+    ${points.length > 0 &&
+    html`<${Panel} title="Return to player, in ${currency}" actions=${toggle}>
+        <${ReturnChart} points=${points} />
+        <p class="muted small">
+          Before rebates. With optimal play and many rounds, about 95 days in 100 fall within the band.
+          Players’ mistakes pull the actual return below it.
+        </p>
+      <//>
+      <${DataTable} label="Returns by day" columns=${COLUMNS} rows=${[...points].reverse()} />`}`;
+}
+
+function busiestFirst(rows) {
+  const rounds = new Map();
+  for (const row of rows) rounds.set(row.currency, (rounds.get(row.currency) ?? 0) + row.rounds);
+  return [...rounds.keys()].sort((a, b) => rounds.get(b) - rounds.get(a));
+}
+
+function save(blob, name) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,60 @@
+import { html } from "../../shared/html.js";
+import { isOpen } from "../../shared/round-layout.js";
+import { netOf } from "../../shared/round-result.js";
+import { useState } from "../../vendor/preact-hooks.js";
+import { money, signedMoney } from "../figures.js";
+import { Check, Field, Problem, useSubmit } from "../forms.js";
+import { PagedTable } from "../loading.js";
+import { badge, Page, when } from "../parts.js";
+
+// A round's id is its player's id, its seed pair's number and its nonce.
+const ROUND_ID = /^([0-9a-f]{24})-(\d+-\d+)$/;
+
+export const playerIdOf = (roundId) => ROUND_ID.exec(roundId)[1];
+
+export function roundLink(id) {
+  const [, player, place] = ROUND_ID.exec(id);
+  return html`<a class="mono" href="#/rounds/${id}" title=${id}>${player.slice(0, 8)}…${place}</a>`;
+}
+
+export function stateBadge(round) {
+  if (round.void) return badge("Void", "bad");
+  if (round.forced) return badge("Finished by the house", "warn");
+  return isOpen(round) ? badge("In play", "good") : badge("Completed");
+}
+
+const ROUND = ["Round", (round) => roundLink(round.id), "lead tight"];
+const TABLE = ["Table", (round) => html`${round.table} <span class="muted">v${round.version}</span>`];
+const DEALT = ["Dealt (UTC)", (round) => when(round.dealt_at), "tight"];
+const WAGERED = ["Wagered", (round) => money(round.amount_wagered, round.currency), "number"];
+const net = (round) => (round.state === "completed" ? signedMoney(netOf(round), round.currency) : null);
+
+export const ROUND_COLUMNS = [ROUND, DEALT, TABLE, ["State", stateBadge], WAGERED, ["Player’s net", net, "number"]];
+const OPEN_COLUMNS = [ROUND, TABLE, DEALT, ["Last move (UTC)", (round) => when(round.updated_at), "tight"], WAGERED];
+
+export function RoundsPage() {
+  const [idle, setIdle] = useState(false);
+  const { error, onSubmit } = useSubmit((values) => {
+    const id = values.round.trim().toLowerCase();
+    if (!ROUND_ID.test(id)) throw new Error("A round’s id is a player’s id and two numbers, joined by hyphens.");
+    location.hash = `#/rounds/${id}`;
+  });
+  return html`<${Page} title="Rounds" summary="A player’s finished rounds are on their own page.">
+    <form class="search" role="search" onSubmit=${onSubmit}>
+      <${Field} label="Round id" name="round" required />
+      <button>Open round</button>
+    </form>
+    <${Problem} error=${error} />
+    <div class="spread">
+      <h2>In play</h2>
+      <${Check} label="Only those idle for 24 hours" checked=${idle} onChange=${() => setIdle(!idle)} />
+    </div>
+    <${PagedTable}
+      label="Rounds in play"
+      path="/admin/open-rounds"
+      query=${{ idle }}
+      columns=${OPEN_COLUMNS}
+      empty=${idle ? "No round has been idle for 24 hours." : "No round is in play."}
+    />
+  <//>`;
+}

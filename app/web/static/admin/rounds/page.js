@@ -1,0 +1,93 @@
+import { html } from "../../shared/html.js";
+import { isOpen } from "../../shared/round-layout.js";
+import { netOf } from "../../shared/round-result.js";
+import { RoundView } from "../../shared/round-view.js";
+import { money, percent, signedMoney } from "../figures.js";
+import { ActionDialog, ReasonField, reasonIn, useDialog } from "../forms.js";
+import { Loaded, useGet } from "../loading.js";
+import { Facts, Page, Panel, when } from "../parts.js";
+import { playerName } from "../players/list.js";
+import { post } from "../session.js";
+import { announce } from "../toast.js";
+import { playerIdOf, stateBadge } from "./list.js";
+
+export function RoundPage({ id }) {
+  const loaded = useGet(`/admin/rounds/${id}`);
+  const [dialog, open] = useDialog();
+  const round = loaded.data;
+  const opener = (Component) => () => open(Component, { round, onDone: loaded.replace });
+  const actions =
+    round &&
+    !round.void &&
+    html`${isOpen(round) && html`<button onClick=${opener(FinishDialog)}>Finish idle round</button>`}
+      <button class="danger" onClick=${opener(VoidDialog)}>Void round</button>`;
+
+  return html`<${Page}
+    title="Round"
+    back=${round ? [`#/players/${playerIdOf(round.id)}`, "Player"] : ["#/rounds", "Rounds"]}
+    badges=${round && stateBadge(round)}
+    summary=${html`<code>${id}</code>`}
+    actions=${actions}
+  >
+    <${Loaded} from=${loaded}>
+      ${() =>
+        html`<div class="columns">
+          <${Panel} title="Cards and result"><${RoundView} round=${round} /><//>
+          <${Panel} title="Record"><${Record} round=${round} /><//>
+        </div>`}
+    <//>
+    ${dialog}
+  <//>`;
+}
+
+function Record({ round }) {
+  const playerId = playerIdOf(round.id);
+  const player = useGet(`/admin/players/${playerId}`).data;
+  const facts = {
+    Player: html`<a href="#/players/${playerId}">${player ? playerName(player) : playerId}</a>`,
+    Table: html`<a href="#/tables/${round.table}/history">${round.table}, version ${round.version}</a>`,
+    "Dealt (UTC)": when(round.dealt_at),
+    "Last change (UTC)": when(round.updated_at),
+    Actions: round.actions.join(", ").replaceAll("_", " ") || "None",
+    "Effective edge": percent(round.effective_edge),
+    "Balance after": money(round.balance, round.currency),
+    "Client seed": html`<code>${round.client_seed}</code>`,
+    Nonce: `${round.nonce}`,
+    "Server seed hash": html`<code>${round.server_seed_hash}</code>`,
+  };
+  return html`<${Facts} facts=${facts} />`;
+}
+
+function VoidDialog({ round, onDone, onClose }) {
+  async function act({ reason }) {
+    onDone(await post(`/admin/rounds/${round.id}/void`, { reason }));
+    announce("Voided the round.");
+  }
+  const { currency } = round;
+  const paid = !isOpen(round) && {
+    "Payout taken back": money(round.amount_won, currency),
+    "Rebate taken back": round.rebate !== "0" && money(round.rebate, currency),
+    "Change to the balance": html`<strong>${signedMoney(-netOf(round), currency)}</strong>`,
+  };
+  return html`<${ActionDialog} title="Void this round" verb="Void" danger ...${{ act, onClose }}>
+    <p class="muted">This is for a malfunction, and it cannot be undone.</p>
+    <div class="review">
+      <${Facts} facts=${{ "Stakes returned": money(round.amount_wagered, currency), ...paid }} />
+    </div>
+    <${ReasonField} required hint="The player sees it, with what the round would have paid." />
+  <//>`;
+}
+
+function FinishDialog({ round, onDone, onClose }) {
+  async function act(values) {
+    onDone(await post(`/admin/rounds/${round.id}/finish`, { reason: reasonIn(values) }));
+    announce("Finished the round.");
+  }
+  return html`<${ActionDialog} title="Finish this round" verb="Finish" ...${{ act, onClose }}>
+    <p class="muted">
+      The house declines insurance, stands on every hand and pays the result. The round must have been
+      idle for 24 hours; its last move was at ${when(round.updated_at)} UTC.
+    </p>
+    <${ReasonField} />
+  <//>`;
+}

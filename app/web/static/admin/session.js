@@ -1,0 +1,30 @@
+// The operator's key, and calls made with it.
+
+import { request } from "../shared/api.js";
+import { store, stored, useStored } from "./stored.js";
+
+const KEY = "operator-key";
+
+// Reports and odds may take the server two minutes.
+export const SLOW = { timeoutMs: 130_000 };
+
+export const useSignedIn = () => useStored(KEY) !== null;
+export const signOut = () => store(KEY, null);
+export const isWrongKey = (error) => error.status === 401 || error.status === 403;
+
+export async function signIn(key) {
+  await request("GET", "/admin/log", { token: key, query: { limit: 1 } });
+  store(KEY, key);
+}
+
+export async function call(method, path, options) {
+  try {
+    return await request(method, path, { ...options, token: stored(KEY) });
+  } catch (error) {
+    if (isWrongKey(error)) signOut();
+    throw error;
+  }
+}
+
+export const get = (path, query, signal) => call("GET", path, { query, signal });
+export const post = (path, body, key) => call("POST", path, { body, key });

@@ -1,0 +1,37 @@
+import { html } from "../../shared/html.js";
+import { ruleValue } from "../../shared/rule-words.js";
+import { money, percent } from "../figures.js";
+import { Loaded, useGet } from "../loading.js";
+import { badge, DataTable, Page } from "../parts.js";
+
+export const statusBadge = ({ pause }) => (pause ? badge("Paused", "warn") : badge("Open", "good"));
+
+function outline({ rules, rebate }) {
+  return [
+    rules.decks === "infinite" ? "Infinite deck" : ruleValue("decks", rules.decks),
+    `dealer ${rules.dealer_hits_soft_17 ? "hits" : "stands on"} soft 17`,
+    `blackjack pays ${ruleValue("blackjack_multiplier", rules.blackjack_multiplier)}`,
+    rebate && "rebate",
+  ].filter(Boolean).join(", ");
+}
+
+const COLUMNS = [
+  ["Table", ({ table }) => html`<a href="#/tables/${table}">${table}</a>`, "lead"],
+  ["Status", statusBadge],
+  ["Rules", outline, "wide"],
+  ["Bets", ({ limits, currency }) => `${money(limits.min_bet)} to ${money(limits.max_bet, currency)}`],
+  ["Version", (config) => config.version, "number"],
+  ["House edge", (config) => html`<strong>${percent(config.house_edge_percent)}</strong>`, "number"],
+];
+
+export function TablesPage() {
+  return html`<${Page}
+    title="Tables"
+    summary="Edges are per initial bet, under optimal play and before any rebate."
+    actions=${html`<a class="button primary" href="#/new-table">New table</a>`}
+  >
+    <${Loaded} from=${useGet("/blackjack/tables")}>
+      ${(tables) => html`<${DataTable} label="Tables" columns=${COLUMNS} rows=${tables} />`}
+    <//>
+  <//>`;
+}

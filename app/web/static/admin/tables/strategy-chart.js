@@ -1,0 +1,58 @@
+import { same } from "../../proof/values.js";
+import { html } from "../../shared/html.js";
+import { counted } from "../figures.js";
+
+const UP_CARDS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "A"];
+const SECTIONS = { hard: "Hard", soft: "Soft", pairs: "Pairs" };
+const LETTERS = { hit: "H", stand: "S", double: "D", split: "P", surrender: "R" };
+
+const inWords = (actions) => actions.join(", or else ");
+
+export function StrategyChart({ chart, before }) {
+  const sections = Object.entries(SECTIONS)
+    .map(([section, title]) => ({ title, rows: rowsOf(section, chart[section], before?.[section]) }))
+    .filter(({ rows }) => rows.length);
+  const changes = sections
+    .flatMap(({ rows }) => rows.flatMap(({ cells }) => cells))
+    .filter(({ was }) => was).length;
+
+  const key = ([action, letter]) => html`<li><b class=${action}>${letter}</b>${action}</li>`;
+  return html`<table class="strategy" aria-label="Best play, by hand and dealer’s up card">
+      ${sections.map(
+        ({ title, rows }) =>
+          html`<tbody>
+            <tr>${[title, ...UP_CARDS].map((text) => html`<th scope="col">${text}</th>`)}</tr>
+            ${rows.map(({ label, cells }) => html`<tr><th scope="row">${label}</th>${cells.map(cell)}</tr>`)}
+          </tbody>`,
+      )}
+    </table>
+    <ul class="strategy-key">${Object.entries(LETTERS).map(key)}</ul>
+    <p class="muted small">
+      A small letter is the play when the first is not allowed.
+      ${changes > 0 && ` Outlined: ${counted(changes, "cell")} that your edits change.`}
+    </p>`;
+}
+
+function cell({ actions, was }) {
+  const [first, second] = actions;
+  const words = inWords(actions) + (was ? ` (was ${inWords(was)})` : "");
+  return html`<td class="${first} ${was ? "moved" : ""}" title=${words} aria-label=${words}>
+    ${LETTERS[first]}${second && first !== "split" && LETTERS[second].toLowerCase()}
+  </td>`;
+}
+
+/** Neighbouring totals that are played alike share a row. */
+function rowsOf(section, hands, before) {
+  const rows = [];
+  for (const [hand, plays] of Object.entries(hands)) {
+    const cells = UP_CARDS.map((up) => {
+      const was = before?.[hand]?.[up];
+      return { actions: plays[up], was: was && !same(was, plays[up]) ? was : null };
+    });
+    const last = rows.at(-1);
+    if (section === "pairs") rows.push({ label: `${hand},${hand}`, cells });
+    else if (same(last?.cells, cells)) last.label = `${last.from}–${hand}`;
+    else rows.push({ from: hand, label: hand, cells });
+  }
+  return rows;
+}

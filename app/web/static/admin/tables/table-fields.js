@@ -1,0 +1,78 @@
+import { CHOICES, MULTIPLIERS, PAY_TABLES } from "../../proof/rules.js";
+import { html } from "../../shared/html.js";
+import { ruleLabel, ruleValue } from "../../shared/rule-words.js";
+import { Check, Field } from "../forms.js";
+import { Panel } from "../parts.js";
+import { HAS_REBATE } from "./draft.js";
+
+const LIMITS = ["min_bet", "max_bet", "bet_step", "max_side_bet"];
+const REBATE = ["daily_allowance", "edge_within_allowance", "edge_after_allowance"];
+
+const isFlag = (name) => typeof CHOICES[name][0] === "boolean";
+
+export function TableFields({ draft: { table, problems, shown, published }, edit }) {
+  const changed = (field) => shown(field) !== published(field);
+
+  const text = (field, attributes) =>
+    html`<${Field}
+      label=${ruleLabel(field)}
+      value=${shown(field)}
+      problem=${problems[field]}
+      changed=${changed(field)}
+      onInput=${(event) => edit(field, event.target.value)}
+      ...${attributes}
+    />`;
+
+  const check = (field, label = ruleLabel(field)) =>
+    html`<${Check}
+      label=${label}
+      checked=${shown(field)}
+      changed=${changed(field)}
+      onChange=${(event) => edit(field, event.target.checked)}
+    />`;
+
+  function choice(name) {
+    const field = `rules.${name}`;
+    const values = CHOICES[name].every(Number.isInteger) ? [...CHOICES[name]].sort() : CHOICES[name];
+    return html`<${Field}
+      label=${ruleLabel(field)}
+      value=${shown(field)}
+      options=${values.map((value) => [value, ruleValue(field, value)])}
+      changed=${changed(field)}
+      onChange=${(event) => edit(field, values[event.target.selectedIndex])}
+    />`;
+  }
+
+  const multiplier = (field, value) => text(field, { hint: ruleValue(field, value) });
+  const limit = (name) =>
+    text(`limits.${name}`, { inputmode: "decimal", hint: name === "max_side_bet" ? "0 turns them off" : null });
+  const rebateTerm = (name) =>
+    text(`rebate.${name}`, { hint: name.startsWith("edge") ? "In percent" : `${table.currency}, per player` });
+  const payTable = (bet) =>
+    html`<fieldset>
+      <legend>${ruleLabel(bet)}</legend>
+      <div class="fields">
+        ${Object.keys(PAY_TABLES[bet]).map((name) => multiplier(`rules.${bet}.${name}`, table.rules[bet][name]))}
+      </div>
+    </fieldset>`;
+
+  const rules = Object.keys(CHOICES);
+  return html`<${Panel} title="Rules">
+      <div class="fields">${rules.filter((name) => !isFlag(name)).map(choice)}</div>
+      <div class="checks">${rules.filter(isFlag).map((name) => check(`rules.${name}`))}</div>
+    <//>
+    <${Panel} title="Payouts">
+      <p class="muted small">Each multiplier includes the stake, so 3 to 2 is 2.5.</p>
+      <div class="fields">
+        ${Object.keys(MULTIPLIERS).map((name) => multiplier(`rules.${name}`, table.rules[name]))}
+      </div>
+      ${Object.keys(PAY_TABLES).map(payTable)}
+    <//>
+    <${Panel} title="Limits">
+      <div class="fields">${text("currency", { required: true })}${LIMITS.map(limit)}</div>
+    <//>
+    <${Panel} title="Rebate">
+      ${check(HAS_REBATE, "Give back part of the house edge on every main bet")}
+      ${table.rebate && html`<div class="fields rebate">${REBATE.map(rebateTerm)}</div>`}
+    <//>`;
+}
