@@ -1,0 +1,128 @@
+// Keeps what the house says as it says it, so that the house can be held to it later.
+//
+//   keys                   the house's public keys, as first seen
+//   receipt/SIGNATURE      every signed receipt, for the export
+//   table/NAME/VERSION     the rules that were on the felt
+//   pair/HASH              a seed pair that this browser made, and its rotation's receipt
+//   due/rotation/…, due/round/…   answers that have not been checked yet, with what was asked
+//   report/TIME            what each check found
+
+import { ApiError, randomHex } from "../../shared/api.js";
+import { Journal } from "./journal.js";
+
+const inOrder = () => `${Date.now()}-${randomHex(4)}`;
+
+function receiptEntries(...receipts) {
+  const signed = receipts.filter((receipt) => typeof receipt === "string");
+  return Object.fromEntries(signed.map((jws) => [`receipt/${jws.split(".").at(-1)}`, jws]));
+}
+
+export class Witness {
+  /** Newest first. */
+  reports = [];
+  checking = false;
+  /** Why the last check could not be finished. What it was to check is still due. */
+  interrupted = null;
+  #audits = Promise.resolve();
+
+  static async open(player, line, onChange) {
+    const witness = Object.assign(new Witness(), { player, line, onChange });
+    witness.journal = await Journal.open(player, onChange);
+    witness.keys = await witness.journal.get("keys");
+    if (!witness.keys) {
+      witness.keys = await fetchKeys();
+      await witness.journal.write({ keys: witness.keys });
+    }
+    return witness;
+  }
+
+  async sawSeeds(seeds) {
+    await this.journal.write(receiptEntries(seeds.commitment_receipt));
+    await this.#readReports();
+  }
+
+  async sawTable(config) {
+    const key = `table/${config.table}/${config.version}`;
+    if (!(await this.journal.get(key))) await this.journal.write({ [key]: config });
+  }
+
+  /** `move.seeds` is what the house showed before the client seed was made. */
+  sawRotation(answer, { body, seeds }) {
+    const pair = { clientSeed: body.client_seed, receipt: answer.receipt };
+    return this.journal.write({
+      ...receiptEntries(answer.receipt, answer.commitment_receipt),
+      [`pair/${seeds.next_server_seed_hash}`]: pair,
+      [`due/rotation/${inOrder()}`]: { answer, clientSeed: body.client_seed, before: seeds },
+    });
+  }
+
+  sawRound(round, move) {
+    const entries = { ...receiptEntries(round.receipt), [`due/round/${inOrder()}`]: { round, move } };
+    return this.journal.write(entries);
+  }
+
+  /** A round that was fetched. Once its seed is out, what the house says of it is no news. */
+  sawAgain(round, { active }) {
+    if (round.server_seed_hash === active?.server_seed_hash) return this.sawRound(round, null);
+    return this.journal.write(receiptEntries(round.receipt));
+  }
+
+  /** Whether this browser chose the pair's client seed after seeing its commitment. */
+  async chose(active) {
+    const pair = active && (await this.journal.get(`pair/${active.server_seed_hash}`));
+    return Boolean(pair) && pair.clientSeed === active.client_seed;
+  }
+
+  async receipts() {
+    return [...(await this.journal.read("receipt/")).values()];
+  }
+
+  /** Checks all that is due and can be checked. The verifier is loaded only if there is any. */
+  audit() {
+    this.#audits = this.#audits.then(() => this.#audit());
+    return this.#audits;
+  }
+
+  async #audit() {
+    this.#set({ checking: true, interrupted: null });
+    try {
+      const due = await this.journal.read("due/");
+      const ready = due.size ? await this.#ready(due) : due;
+      if (!ready.size) return;
+      const { audit } = await import("./audit.js");
+      const report = await audit([...ready.values()], this);
+      const isNews = report.pairs.length || report.failures.length;
+      await this.journal.write(isNews ? { [`report/${inOrder()}`]: report } : {}, [...ready.keys()]);
+      await this.#readReports();
+    } catch (error) {
+      this.interrupted = error instanceof ApiError ? error.message : "Reload the page to try again.";
+    } finally {
+      this.#set({ checking: false });
+    }
+  }
+
+  /** All but the rounds of the pair in play, whose seed is still secret. */
+  async #ready(due) {
+    const { active } = await this.line.get("/seeds", { onRetry: null });
+    const closed = [...due.values()].map(({ answer }) => answer?.revealed?.server_seed_hash);
+    const isSecret = (hash) => hash === active?.server_seed_hash && !closed.includes(hash);
+    return new Map([...due].filter(([, { round }]) => !round || !isSecret(round.server_seed_hash)));
+  }
+
+  async #readReports() {
+    this.#set({ reports: [...(await this.journal.read("report/")).values()].reverse() });
+  }
+
+  #set(changes) {
+    Object.assign(this, changes).onChange();
+  }
+}
+
+async function fetchKeys() {
+  try {
+    const { keys } = await (await fetch("/.well-known/jwks.json")).json();
+    return [...keys];
+  } catch {
+    throw new ApiError("no_answer", "The house’s public key could not be fetched.");
+  }
+}

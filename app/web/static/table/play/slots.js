@@ -1,0 +1,31 @@
+// Small values that outlast a reload. A browser may refuse storage, most of all to a framed page,
+// and a slot then holds its value for as long as the page is open.
+
+function slot(area, name) {
+  const key = `fairjack:${name}`;
+  let unsaved;
+  return {
+    get() {
+      try {
+        return unsaved === undefined ? JSON.parse(window[area].getItem(key)) : unsaved;
+      } catch {
+        return null;
+      }
+    },
+    set(value) {
+      try {
+        window[area].removeItem(key);
+        if (value !== null) window[area].setItem(key, JSON.stringify(value));
+        unsaved = undefined;
+      } catch {
+        unsaved = value;
+      }
+    },
+  };
+}
+
+/** Belongs to this tab, and ends with it. */
+export const tabSlot = (name) => slot("sessionStorage", name);
+
+/** Shared by the browser's tabs. */
+export const browserSlot = (name) => slot("localStorage", name);

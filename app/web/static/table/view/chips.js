@@ -1,0 +1,34 @@
+import { showAmount } from "../../shared/amounts.js";
+import { html } from "../../shared/html.js";
+import { ONE } from "../../proof/money.js";
+
+const TALLEST = 6;
+
+function faceOf(amount) {
+  const thousands = amount >= 1000n * ONE && amount % (100n * ONE) === 0n;
+  return thousands ? `${showAmount(amount / 1000n).replace(/(\.\d)0$/, "$1")}K` : showAmount(amount);
+}
+
+/** `rank` is its place among the table's chips, which gives it its colour. */
+export function Chip({ rank, amount, level = 0 }) {
+  const face = amount ? faceOf(amount) : "";
+  return html`<span class="chip rank-${rank}" style=${{ "--length": face.length, "--level": level }}>
+    <span>${face}</span>
+  </span>`;
+}
+
+/** An amount as a pile of the table's chips, with the whole amount on the top one. */
+export function Pile({ amount, chips }) {
+  const ranks = [];
+  let left = amount;
+  for (let rank = chips.length - 1; rank >= 0; rank -= 1) {
+    for (; left >= chips[rank] && ranks.length < TALLEST; left -= chips[rank]) ranks.push(rank);
+  }
+  if (!ranks.length) ranks.push(0);
+  return html`<span class="pile" aria-hidden="true">
+    ${ranks.map(
+      (rank, level) =>
+        html`<${Chip} key=${`${level} ${rank}`} rank=${rank} level=${level} amount=${level === ranks.length - 1 && amount} />`,
+    )}
+  </span>`;
+}

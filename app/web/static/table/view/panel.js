@@ -1,0 +1,21 @@
+import { html } from "../../shared/html.js";
+import { useId, useLayoutEffect, useRef } from "../../vendor/preact-hooks.js";
+import { Icon } from "./icon.js";
+
+/** A modal dialog. The browser holds the focus in it, closes it on Escape and gives the focus back. */
+export function Panel({ title, kind = "drawer", onClose, children }) {
+  const [dialog, id] = [useRef(), useId()];
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element.showModal();
+    return () => element.close();
+  }, []);
+  const closeOnBackdrop = (event) => event.target === dialog.current && onClose();
+  return html`<dialog class=${kind} ref=${dialog} aria-labelledby=${id} onClose=${onClose} onPointerDown=${closeOnBackdrop}>
+    <header>
+      <h2 id=${id}>${title}</h2>
+      <button class="quiet" aria-label="Close" onClick=${onClose}><${Icon} name="close" /></button>
+    </header>
+    <div class="panel-body stack">${children}</div>
+  </dialog>`;
+}
