@@ -12,7 +12,7 @@ from app.service.idempotency import RequestKey, first_answer, keep_answer
 from app.service.refusals import RefusedError
 from app.service.transaction import Equipment, Transaction, stale_secret_key
 from app.service.vault import WrongKeyError
-from app.store.accounts import load_accounts, lock_players
+from app.store.accounts import limit_lock_waits, load_accounts, lock_players
 from app.store.answers import find_answers
 from app.store.dialects import DATABASE_ERRORS
 from app.store.writes import Writes, write_all
@@ -43,6 +43,10 @@ def run_batch(
     jobs = [job for job in jobs if job.player_id not in busy]
     if not jobs:
         return {}
+    if not all(job.player_id for job in jobs):
+        limit_lock_waits(connection)
+        # Those that hold no lock go first, before others have changed accounts in memory.
+        jobs = sorted(jobs, key=lambda job: bool(job.player_id))
     accounts = load_accounts(connection, [id_ for id_ in ids if id_ not in busy]) if ids else {}
     keys = [job.key.key for job in jobs if job.key]
     kept = find_answers(connection, keys) if keys else {}

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import structlog
+from sqlalchemy import Connection
 
 from app.service.batch import Job, Outcome, run_batch
 from app.service.refusals import unavailable
 from app.service.transaction import Equipment
 from app.store.database import PATIENCE_SECONDS, Database, DatabaseError, RolledBackError
+from app.store.dialects import DATABASE_ERRORS
 
 MAX_BATCH = 128
 MAX_WAITING_PER_PLAYER = 512
@@ -93,9 +95,7 @@ class Runner:
             return
         started = time.monotonic()
         try:
-            outcomes = await self._database.write(
-                lambda connection: run_batch(connection, self._equipment, jobs)
-            )
+            outcomes = await self._database.write(lambda connection: self._run(connection, jobs))
         except RolledBackError as error:
             await self._isolate(jobs, error)
         except Exception as error:
@@ -106,6 +106,15 @@ class Runner:
             self.on_commit(len(outcomes), time.monotonic() - started)
             for job, outcome in outcomes.items():
                 _answer(job, outcome)
+
+    def _run(self, connection: Connection, jobs: list[Job]) -> dict[Job, Outcome]:
+        try:
+            return run_batch(connection, self._equipment, jobs)
+        except DATABASE_ERRORS:
+            raise
+        except Exception as error:
+            # One row that cannot be read or written must not fail its whole batch.
+            raise RolledBackError(f"a row raised {type(error).__name__}") from error
 
     async def _isolate(self, jobs: list[Job], error: RolledBackError) -> None:
         """Halve the batch until the job that fails is alone."""

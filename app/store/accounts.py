@@ -83,6 +83,11 @@ def lock_players(connection: sa.Connection, ids: Sequence[str]) -> set[str]:
     return set(connection.scalars(_EXISTING, {"ids": list(missed)})) if missed else missed
 
 
+def limit_lock_waits(connection: sa.Connection) -> None:
+    """Locking a player does this too."""
+    connection.execute(sa.select(ShortLockWaits()))
+
+
 def load_accounts(connection: sa.Connection, ids: Sequence[str]) -> dict[str, Account]:
     """Apart from the lock, because a locking join misses rows that were added as it began."""
     accounts: dict[str, Account] = {}

@@ -74,7 +74,12 @@ def _transact(connection: Connection, work: Callable[[Connection], T]) -> T:
         result = work(connection)
     except DATABASE_ERRORS as error:
         raise RolledBackError(_describe(error)) from error
-    connection.commit()
+    try:
+        connection.commit()
+    except DATABASE_ERRORS:
+        # The pool would take it back without a rollback, still holding its changes and locks.
+        connection.invalidate()
+        raise
     return result
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from app.engine.reading import InvalidInputError
-from app.store.dialects import lock_schema
+from app.store.dialects import lock_schema, require_free_space
 from app.store.schema import installation
 
 if TYPE_CHECKING:
@@ -58,3 +58,4 @@ def hold_key_salt(connection: sa.Connection) -> bytes:
 def probe(connection: sa.Connection, now: datetime) -> None:
     """A write, because a database with a full disk still answers reads."""
     connection.execute(installation.update().values(probed_at=now))
+    require_free_space(connection)

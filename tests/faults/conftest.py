@@ -1,0 +1,9 @@
+import pytest
+
+from app.service import housekeeping
+
+
+@pytest.fixture(autouse=True)
+def _no_housekeeping(monkeypatch):
+    """On a slow machine its transactions would meet the failures meant for a command."""
+    monkeypatch.setattr(housekeeping, "_REST_SECONDS", 3600)
