@@ -18,6 +18,9 @@ lint: .venv/installed
 	$(DEV)/mypy
 	$(DEV)/lint-imports
 
+bench: .venv/installed
+	$(DEV)/python -m benchmarks.play
+
 # Needs uv. The lock holds names and versions only.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

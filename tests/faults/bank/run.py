@@ -1,0 +1,68 @@
+"""One bank test: two servers on one database, the workload, the faults, and then the checker."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from tests.faults.bank.checker import Discrepancy, check_player
+from tests.faults.bank.faults import Faults
+from tests.faults.bank.wire import Wire
+from tests.faults.bank.workload import Workload
+from tests.support.postgres import Postgres
+from tests.support.servers import ServerProcess
+from tests.support.sites import Site, run_async
+
+
+class Outcome(NamedTuple):
+    rounds: int
+    verified: int
+    faults: Counter
+    traffic: Counter
+    discrepancies: list[Discrepancy]
+    seconds_of_play: float
+
+
+def run_bank(directory, database, *, rounds, faults, players, seed):
+    """The seed fixes the clients' dice and the order of faults, but not cards or timing."""
+    with ExitStack() as stack:
+        postgres = stack.enter_context(Postgres()) if database == "postgres" else None
+        site = Site(directory, postgres and postgres.url()).prepare()
+        servers = [ServerProcess(site), ServerProcess(site)]
+        for server in servers:
+            stack.push(server).start(wait=False)
+        for server in servers:
+            server.wait_until_ready()
+
+        wire, workload = clients_of(servers, seed)
+        injector = Faults(servers, postgres, wire, random.Random(seed))
+        started = time.monotonic()
+        histories = run_async(_play(workload, injector, rounds, faults, players))
+        seconds = time.monotonic() - started
+        discrepancies, verified = check_bank(servers[0], histories)
+    return Outcome(workload.rounds, verified, injector.counts, wire.counts, discrepancies, seconds)
+
+
+def clients_of(servers, seed):
+    site, wire = servers[0].site, Wire([server.port for server in servers], random.Random(seed))
+    return wire, Workload(wire, site.options["operator_key"], site.directory, seed)
+
+
+def check_bank(server, histories):
+    discrepancies = [Discrepancy("reconcile", found) for found in server.site.discrepancies()]
+    verified = 0
+    for history in histories:
+        found, passed = check_player(server, history)
+        discrepancies += found
+        verified += passed
+    return discrepancies, verified
+
+
+async def _play(workload, injector, rounds, faults, players):
+    await workload.seat(players)
+    async with asyncio.TaskGroup() as tasks:
+        injecting = tasks.create_task(injector.inject(faults, rounds, lambda: workload.rounds))
+        await workload.play(until=lambda: injecting.done() and workload.rounds >= rounds)
+    return await workload.leave()

@@ -1,0 +1,88 @@
+"""The short bank test, and proof that its checker can fail."""
+
+import orjson
+import pytest
+import sqlalchemy as sa
+
+from app.engine.money import to_amount
+from app.store.schema import balances, ledger, players, rounds
+from tests.faults.bank.run import check_bank, clients_of, run_bank
+from tests.support.postgres import postgres_bin
+from tests.support.sites import run_async
+
+
+def test_nothing_is_lost_under_each_kind_of_fault(database, tmp_path, require):
+    require(database == "sqlite" or postgres_bin(), "Postgres")
+    kinds = {"sqlite": 3, "postgres": 4}[database]
+    outcome = run_bank(tmp_path, database, rounds=300, faults=kinds, players=8, seed=1)
+    assert outcome.discrepancies == []
+    assert outcome.verified == outcome.rounds >= 300
+    assert len(outcome.faults) == kinds
+    assert outcome.traffic["retries"] > 0
+
+
+def checks_that_fail(server, plant):
+    """Play, let `plant` tamper with the database, and check."""
+    _, workload = clients_of([server], seed=2)
+
+    async def play():
+        await workload.seat(1)
+        await workload.play(until=lambda: workload.rounds >= 30)
+        so_far = workload.rounds
+        while workload.rounds == so_far or server.site.transact(last_round).status != "completed":
+            await workload.seats[0].play_round()
+        server.site.transact(plant)
+        return await workload.leave()
+
+    return {found.check for found in check_bank(server, run_async(play()))[0]}
+
+
+def last_round(connection):
+    newest_first = sa.select(rounds).order_by(rounds.c.seed.desc(), rounds.c.nonce.desc())
+    return connection.execute(newest_first).first()
+
+
+def add_to_balance(connection, currency, amount):
+    held = balances.c.currency == currency
+    balance = connection.scalar(sa.select(balances.c.amount).where(held)) + amount
+    connection.execute(balances.update().where(held).values(amount=balance))
+    return balance
+
+
+def repeat_entry(connection, kind):
+    of_kind = sa.select(ledger).where(ledger.c.kind == kind).order_by(ledger.c.number)
+    entry = connection.execute(of_kind).first()._asdict()
+    connection.execute(players.update().values(entries=players.c.entries + 1))
+    entry["number"] = connection.scalar(sa.select(players.c.entries))
+    entry["balance"] = add_to_balance(connection, entry["currency"], entry["amount"])
+    connection.execute(ledger.insert(), entry)
+
+
+def lose_the_last_round(connection):
+    """As if its commits had never reached the disk: the books still agree with each other."""
+    lost = last_round(connection)
+    record = orjson.loads(lost.record)
+    net = to_amount(record["amount_won"]) + lost.rebate - lost.wagered
+    add_to_balance(connection, record["currency"], -net)
+    guard = {"sqlite": "ledger_refuses_delete", "postgresql": "ledger_refuses_rewrites ON ledger"}
+    connection.execute(sa.text(f"DROP TRIGGER {guard[connection.dialect.name]}"))
+    connection.execute(ledger.delete().where(ledger.c.number >= lost.first_entry))
+    connection.execute(rounds.delete().where(rounds.c.first_entry == lost.first_entry))
+    connection.execute(players.update().values(nonce=lost.nonce, entries=lost.first_entry - 1))
+
+
+def test_the_checker_catches_a_double_payout(server):
+    found = checks_that_fail(server, lambda connection: repeat_entry(connection, "payout"))
+    assert found == {"ledger", "balances", "reconcile"}
+
+
+def test_the_checker_catches_a_lost_round_that_reconciling_cannot_see(server):
+    found = checks_that_fail(server, lose_the_last_round)
+    assert found >= {"rounds", "nonces", "proof"}
+    assert "reconcile" not in found
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_the_checker_catches_a_transfer_that_took_effect_twice(server):
+    found = checks_that_fail(server, lambda connection: repeat_entry(connection, "transfer"))
+    assert found == {"transfers", "balances"}
