@@ -21,6 +21,10 @@ lint: .venv/installed
 bench: .venv/installed
 	$(DEV)/python -m benchmarks.play
 
+# The long bank test. Options go in SOAK, such as SOAK="--database postgres --seed 7".
+soak: .venv/installed
+	$(DEV)/python -m tests.faults.soak $(SOAK)
+
 # Needs uv. The lock holds names and versions only.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

@@ -72,7 +72,8 @@ def fail_each_statement(database, send):
         struck = []
 
         def should_fail(number, *_, failing=failing, struck=struck):
-            struck += [number] * (number == failing)
+            if number == failing:
+                struck.append(number)
             return number == failing
 
         with (
@@ -82,7 +83,8 @@ def fail_each_statement(database, send):
         ):
             send()
         if not struck:
-            return failing
+            break
+    return failing
 
 
 def test_each_command_is_all_or_nothing(make_site, database, running):

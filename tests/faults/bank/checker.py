@@ -101,9 +101,8 @@ def _rounds(told, stored):
         happened = ["deal", *played, *["void"] * bool(record["void"])]
         if asked != happened:
             yield f"round {record['id']} was acknowledged as {asked} and stored as {happened}"
-        if changed := [
-            name for name, value in commands[-1].answer.items() if record[name] != value
-        ]:
+        last = commands[-1].answer
+        if changed := [name for name in last if record[name] != last[name]]:
             yield f"round {record['id']} is stored with another {', '.join(changed)}"
         for command in commands:
             seen = command.answer["events"]
