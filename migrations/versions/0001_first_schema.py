@@ -192,7 +192,7 @@ def _create_play() -> None:
 
 def _guard_sqlite() -> None:
     guards = [(table, change) for table in APPEND_ONLY for change in ("UPDATE", "DELETE")]
-    for table, change in [*guards, ("installation", "UPDATE OF demo")]:
+    for table, change in [*guards, ("installation", "UPDATE OF demo"), ("installation", "DELETE")]:
         op.execute(
             f"CREATE TRIGGER {table}_refuses_{change[:6].lower()} BEFORE {change} ON {table} "
             f"BEGIN SELECT RAISE(ABORT, '{table} cannot be rewritten'); END"
@@ -205,7 +205,7 @@ def _guard_and_tune_postgres() -> None:
         "$$ BEGIN RAISE EXCEPTION '% cannot be rewritten', TG_TABLE_NAME; END $$"
     )
     guards = [(table, "UPDATE OR DELETE OR TRUNCATE") for table in APPEND_ONLY]
-    for table, changes in [*guards, ("installation", "UPDATE OF demo")]:
+    for table, changes in [*guards, ("installation", "UPDATE OF demo OR DELETE OR TRUNCATE")]:
         op.execute(
             f"CREATE TRIGGER {table}_refuses_rewrites BEFORE {changes} ON {table} "
             "FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewrite()"
