@@ -1,7 +1,9 @@
 """fairjack serve"""
 
 import os
+import signal
 import socket
+import sys
 import tempfile
 from typing import TYPE_CHECKING, Annotated
 
@@ -41,6 +43,8 @@ def serve(
         _require_free(host, port)
         tables = run_on_database(_prepare(settings, demo=demo))
         _announce(settings, tables, host, port, demo=demo)
+        # uvicorn raises the signal again when it is done, which would skip the tidying up.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         uvicorn.run(
             "app.api.application:create_worker",
             factory=True,
