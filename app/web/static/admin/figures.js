@@ -2,6 +2,7 @@
 
 import { formatAmount, parseAmount } from "../proof/money.js";
 import { showAmount, showNet } from "../shared/amounts.js";
+import { html } from "../shared/html.js";
 
 const inUtc = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...options });
 const TIME = inUtc({ dateStyle: "medium", timeStyle: "short" });
@@ -12,9 +13,14 @@ export const day = (date) => DAY.format(new Date(date));
 export const count = (number) => number.toLocaleString("en");
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-const suffix = (currency) => (currency ? ` ${currency}` : "");
-export const money = (amount, currency) => showAmount(amount) + suffix(currency);
-export const signedMoney = (amount, currency) => showNet(amount) + suffix(currency);
+export const money = (amount, currency) => setAmount(showAmount(amount), currency);
+export const signedMoney = (amount, currency) => setAmount(showNet(amount), currency);
+
+/** Rebates leave long fractions. Every digit is shown, but those past the second are smaller. */
+function setAmount(text, currency) {
+  const [, main, fine] = /^([^.]*(?:\.\d\d)?)(.*)$/.exec(text);
+  return [main, fine && html`<span class="fine">${fine}</span>`, currency && ` ${currency}`];
+}
 
 /** Rounded to `places`. A figure below zero keeps its sign, however small it is. */
 export function percent(value, places = 4) {

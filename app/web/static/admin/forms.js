@@ -28,25 +28,32 @@ export function Field({ label, hint, problem, changed, options, ...attributes })
   const control = { id, "aria-describedby": note && `${id}-note`, ...attributes };
   return html`<div class="field ${changed ? "changed" : ""}">
     <label for=${id}>${label}</label>
-    ${options
-      ? html`<select ...${control}>
+    ${
+      options
+        ? html`<select ...${control}>
           ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
         </select>`
-      : html`<input
+        : html`<input
           autocomplete="off"
           autocapitalize="off"
           spellcheck=${false}
           aria-invalid=${Boolean(problem)}
           ...${control}
-        />`}
+        />`
+    }
     ${note && html`<p id="${id}-note" class="hint ${problem ? "bad" : "muted"}">${note}</p>`}
   </div>`;
 }
 
-export function Check({ label, changed, ...attributes }) {
-  return html`<label class="check ${changed ? "changed" : ""}">
-    <input type="checkbox" ...${attributes} />${label}
-  </label>`;
+export function Check({ label, problem, changed, ...attributes }) {
+  const id = useId();
+  const fault = problem && { "aria-invalid": true, "aria-describedby": id };
+  return html`<div>
+    <label class="check ${changed ? "changed" : ""}">
+      <input type="checkbox" ...${fault} ...${attributes} />${label}
+    </label>
+    ${problem && html`<p id=${id} class="hint bad">${problem}</p>`}
+  </div>`;
 }
 
 export function ReasonField({ required, ...attributes }) {
@@ -73,7 +80,10 @@ export function restrictionIn({ reason, until }) {
 
 export function Problem({ error, children }) {
   if (!error) return null;
-  return html`<div class="notice bad spread" role="alert"><p>${error.message}</p>${children}</div>`;
+  return html`<div class="notice bad spread" role="alert">
+    <p>${error.message}</p>
+    ${children}
+  </div>`;
 }
 
 export function Dialog({ title, onClose, children }) {
@@ -85,10 +95,14 @@ export function Dialog({ title, onClose, children }) {
     // Closing it before it is removed returns the focus to what opened it.
     return () => element.close();
   }, []);
-  return html`<dialog ref=${dialog} aria-labelledby=${id} onClose=${onClose}>
+  const closedByUser = (event) => event.target.isConnected && onClose();
+  return html`<dialog ref=${dialog} aria-labelledby=${id} onClose=${closedByUser}>
     <div class="stack"><h2 id=${id}>${title}</h2>${children}</div>
   </dialog>`;
 }
+
+// Otherwise the second half of a double click could confirm a warning that the first half raised.
+const firstClickOnly = (event) => event.detail > 1 && event.preventDefault();
 
 /** A form in a dialog. It closes when `act` succeeds, unless `act` returns false. */
 export function ActionDialog({ title, verb, danger, dismiss = "Cancel", act, onClose, children }) {
@@ -101,7 +115,13 @@ export function ActionDialog({ title, verb, danger, dismiss = "Cancel", act, onC
       <${Problem} error=${error} />
       <div class="row buttons">
         <button type="button" class="quiet" onClick=${onClose}>${dismiss}</button>
-        <button class=${danger ? "danger" : "primary"} aria-disabled=${busy}>${verb}</button>
+        <button
+          class=${danger ? "danger" : "primary"}
+          aria-disabled=${busy}
+          onClick=${firstClickOnly}
+        >
+          ${verb}
+        </button>
       </div>
     </form>
   <//>`;

@@ -20,7 +20,11 @@ export function useLoad(load, question, delayMs = 0) {
     const { signal } = controller;
     const settle = (outcome) =>
       signal.aborted || setAnswer(({ data }) => ({ asked, data, ...outcome }));
-    const start = () => load(signal).then((data) => settle({ data }), (error) => settle({ error }));
+    const start = () =>
+      load(signal).then(
+        (data) => settle({ data }),
+        (error) => settle({ error }),
+      );
     const timer = setTimeout(start, answer.asked ? delayMs : 0);
     return () => {
       clearTimeout(timer);
@@ -74,6 +78,11 @@ function Pages({ first, busy, path, query, table }) {
   return html`<div class="stack" aria-busy=${busy}>
     <${DataTable} rows=${items} ...${table} />
     <${Problem} error=${error} />
-    ${next && html`<button class="more small" disabled=${busy} onClick=${showMore}>Show more</button>`}
+    ${
+      next &&
+      html`<button class="more small" disabled=${busy} onClick=${showMore}>
+      Show more
+    </button>`
+    }
   </div>`;
 }

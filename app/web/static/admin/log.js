@@ -7,10 +7,11 @@ import { Changes, Page, when } from "./parts.js";
 import { LOCK_KINDS } from "./players/locks.js";
 import { roundLink } from "./rounds/list.js";
 
-const until = (restriction) => (restriction.until ? `until ${time(restriction.until)}` : "until lifted");
+const until = (restriction) =>
+  restriction.until ? `until ${time(restriction.until)}` : "until lifted";
 
 function lockChanges({ old, new: now }) {
-  const state = (lock) => (lock ? `Locked ${until(lock)}` : "Not locked");
+  const state = (lock) => (lock ? `On ${until(lock)}` : "Off");
   const changes = Object.entries(LOCK_KINDS)
     .filter(([kind]) => !same(old[kind], now[kind]))
     .map(([kind, { label }]) => ({ label, before: state(old[kind]), after: state(now[kind]) }));
@@ -50,7 +51,10 @@ const ACTIONS = {
   lock_player: ["Locked", lockChanges],
   unlock_player: ["Unlocked", lockChanges],
   void_round: ["Voided", voiding],
-  finish_round: ["Finished", (entry) => html`${roundLink(entry.new.id)}: paid ${money(entry.new.amount_won)}`],
+  finish_round: [
+    "Finished",
+    (entry) => html`${roundLink(entry.new.id)}: paid ${money(entry.new.amount_won)}`,
+  ],
 };
 
 const asStored = (entry) => entry.new && html`<code>${JSON.stringify(entry.new)}</code>`;
@@ -58,14 +62,20 @@ const asStored = (entry) => entry.new && html`<code>${JSON.stringify(entry.new)}
 function subjectLink({ action, subject }) {
   if (action.endsWith("_table")) return html`<a href="#/tables/${subject}">${subject}</a>`;
   if (!/^[0-9a-f]{24}$/.test(subject)) return subject;
-  return html`<a class="mono" href="#/players/${subject}" title=${subject}>${subject.slice(0, 8)}…</a>`;
+  return html`<a class="mono" href="#/players/${subject}" title=${subject}>
+    ${subject.slice(0, 8)}…
+  </a>`;
 }
 
 export function Log({ subject, revision }) {
   const columns = [
     ["Time (UTC)", (entry) => when(entry.at), "tight"],
-    ["Action", ({ action }) => html`<strong>${ACTIONS[action]?.[0] ?? ruleLabel(action)}</strong>`, "tight"],
-    !subject && ["Table or player", subjectLink, "tight"],
+    [
+      "Action",
+      ({ action }) => html`<strong>${ACTIONS[action]?.[0] ?? ruleLabel(action)}</strong>`,
+      "tight",
+    ],
+    !subject && ["Subject", subjectLink, "tight"],
     ["Change", (entry) => (ACTIONS[entry.action]?.[1] ?? asStored)(entry), "wide"],
     ["Reason", (entry) => entry.reason, "wide"],
   ].filter(Boolean);
@@ -79,6 +89,7 @@ export function Log({ subject, revision }) {
 }
 
 export function LogPage() {
-  const summary = "Everything that operators did, newest first. Entries cannot be changed or removed.";
+  const summary =
+    "Everything that operators did, newest first. Entries cannot be changed or removed.";
   return html`<${Page} title="Log" summary=${summary}><${Log} /><//>`;
 }

@@ -14,7 +14,13 @@ import { TablesPage } from "./tables/list.js";
 import { NewTablePage, TablePage } from "./tables/page.js";
 import { Toast } from "./toast.js";
 
-const SECTIONS = { tables: "Tables", players: "Players", rounds: "Rounds", returns: "Returns", log: "Log" };
+const SECTIONS = {
+  tables: "Tables",
+  players: "Players",
+  rounds: "Rounds",
+  returns: "Returns",
+  log: "Log",
+};
 
 // An id goes into the paths of API calls, so it holds no dot or slash.
 const ROUTES = [

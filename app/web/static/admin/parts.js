@@ -32,7 +32,9 @@ export function Page({ title, back, badges, summary, actions, children }) {
 export function Panel({ title, actions, children }) {
   const id = useId();
   return html`<section class="panel stack" aria-labelledby=${id}>
-    <div class="spread"><h2 id=${id}>${title}</h2>${actions && html`<div class="row">${actions}</div>`}</div>
+    <div class="spread">
+      <h2 id=${id}>${title}</h2>${actions && html`<div class="row">${actions}</div>`}
+    </div>
     ${children}
   </section>`;
 }
@@ -40,7 +42,10 @@ export function Panel({ title, actions, children }) {
 /** `tabs` maps what follows `base` in each link to its text. */
 export function Tabs({ label, base, tabs, current = "" }) {
   const link = ([name, text]) =>
-    html`<a href=${name ? `${base}/${name}` : base} aria-current=${name === current ? "page" : null}>
+    html`<a
+      href=${name ? `${base}/${name}` : base}
+      aria-current=${name === current ? "page" : null}
+    >
       ${text}
     </a>`;
   return html`<nav class="tabs" aria-label=${label}>${Object.entries(tabs).map(link)}</nav>`;
@@ -58,7 +63,9 @@ export function DataTable({ label, columns, rows }) {
   return html`<div class="data scroll" role="group" aria-label=${label} tabindex="0">
     <table>
       <thead>
-        <tr>${columns.map(([heading, , kind]) => html`<th scope="col" class=${kind}>${heading}</th>`)}</tr>
+        <tr>
+          ${columns.map(([heading, , kind]) => html`<th scope="col" class=${kind}>${heading}</th>`)}
+        </tr>
       </thead>
       <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
     </table>
@@ -84,7 +91,11 @@ export function Shift({ before, after }) {
 
 export function Changes({ changes }) {
   return html`<ul class="changes">
-    ${changes.map(({ label, ...values }) => html`<li><span>${label}</span> <${Shift} ...${values} /></li>`)}
+    ${changes.map(
+      ({ label, ...values }) => html`<li>
+      <span>${label}</span> <${Shift} ...${values} />
+    </li>`,
+    )}
   </ul>`;
 }
 

@@ -17,7 +17,7 @@ export function SignIn() {
         required
         autofocus
         autocomplete="current-password"
-        hint="It is kept in this tab only, until you sign out or close it."
+        hint="It is kept in this tab only."
       />
       <${Problem} error=${shown} />
       <button class="primary" aria-disabled=${busy}>Sign in</button>

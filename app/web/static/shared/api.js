@@ -32,7 +32,8 @@ export function randomHex(bytes = 16) {
 export async function request(method, path, options = {}) {
   const { token, body, query = {}, key = randomHex(), signal, onRetry } = options;
   // fetch rejects such a header just as it does a lost connection.
-  if (/[^ -~]/.test(token ?? "")) throw new ApiError("unauthorized", "That token is not valid.", 401);
+  if (/[^ -~]/.test(token ?? ""))
+    throw new ApiError("unauthorized", "That token is not valid.", 401);
   const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
   const url = PREFIX + path + (given.length ? `?${new URLSearchParams(given)}` : "");
   const headers = {

@@ -2,6 +2,7 @@
 
 import { parseMultiplier } from "../proof/money.js";
 import { differences, pick } from "../proof/values.js";
+import { showAmount } from "./amounts.js";
 
 export const TABLE_PARTS = ["currency", "limits", "rules", "rebate"];
 
@@ -33,12 +34,16 @@ const VALUES = {
   double_on: (on) => (on === "any" ? "Any two cards" : on.replace("-", " to ")),
   split_by: (by) => `Equal ${by}`,
   max_hands: (hands) => (hands === 1 ? "No splitting" : `${hands} hands`),
-  max_side_bet: (amount) => (amount === "0" ? "No side bets" : amount),
+  min_bet: showAmount,
+  max_bet: showAmount,
+  bet_step: showAmount,
+  max_side_bet: (amount) => (amount === "0" ? "No side bets" : showAmount(amount)),
+  daily_allowance: showAmount,
   edge_within_allowance: (edge) => `${edge}%`,
   edge_after_allowance: (edge) => `${edge}%`,
   rebate: (rebate) =>
-    `${rebate.edge_within_allowance}% edge on the first ${rebate.daily_allowance} a day, ` +
-    `then ${rebate.edge_after_allowance}%`,
+    `${rebate.edge_within_allowance}% edge on the first ${showAmount(rebate.daily_allowance)} ` +
+    `a day, then ${rebate.edge_after_allowance}%`,
 };
 
 const PAYS = /_multiplier$|(^|\.)(perfect_pairs|twenty_one_plus_three)\./;

@@ -11,7 +11,9 @@ export const playerName = (player) => player.external_id ?? `Guest ${player.id.s
 
 function balances(player) {
   const held = Object.entries(player.balances);
-  return held.length ? held.map(([currency, amount]) => html`<div>${money(amount, currency)}</div>`) : null;
+  return held.length
+    ? held.map(([currency, amount]) => html`<div>${money(amount, currency)}</div>`)
+    : null;
 }
 
 const COLUMNS = [
@@ -25,14 +27,16 @@ const COLUMNS = [
 export function PlayersPage() {
   const [search, setSearch] = useState("");
   const [dialog, open] = useDialog();
-  const create = html`<button class="primary" onClick=${() => open(NewPlayerDialog)}>New player</button>`;
+  const create = html`<button class="primary" onClick=${() => open(NewPlayerDialog)}>
+    New player
+  </button>`;
   return html`<${Page} title="Players" actions=${create}>
     <div class="search" role="search">
       <${Field}
         label="Find a player"
         type="search"
         maxlength="255"
-        placeholder="The start of an external id or a player’s id"
+        placeholder="Start of an id or external id"
         value=${search}
         onInput=${(event) => setSearch(event.target.value)}
       />

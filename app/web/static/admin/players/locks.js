@@ -5,14 +5,16 @@ import { post } from "../session.js";
 import { announce } from "../toast.js";
 
 export const LOCK_KINDS = {
-  suspension: { label: "Suspension", meaning: "The house has stopped their play." },
-  self_exclusion: { label: "Self-exclusion", meaning: "The player asked to be kept out." },
-  other_game: { label: "Other game", meaning: "Another game is using the balance." },
+  suspension: { label: "Suspension", meaning: "For when the house stops their play." },
+  self_exclusion: { label: "Self-exclusion", meaning: "For when they ask to be kept out." },
+  other_game: { label: "Other game", meaning: "For when another game uses the balance." },
 };
 
 export function lockBadges({ locks }) {
   const kinds = Object.keys(locks);
-  return kinds.length ? kinds.map((kind) => badge(LOCK_KINDS[kind].label, "warn")) : badge("Active", "good");
+  return kinds.length
+    ? kinds.map((kind) => badge(LOCK_KINDS[kind].label, "warn"))
+    : badge("Active", "good");
 }
 
 export function Locks({ player, opener }) {
@@ -25,7 +27,11 @@ export function Locks({ player, opener }) {
         ${lock && html`<p class="small">${lock.reason}</p>`}
         <p class="muted small">${lock ? restrictionTerms(lock) : meaning}</p>
       </div>
-      <button class="small" aria-label="${verb}: ${label}" onClick=${opener(lock ? UnlockDialog : LockDialog, { kind })}>
+      <button
+        class="small"
+        aria-label="${verb}: ${label}"
+        onClick=${opener(lock ? UnlockDialog : LockDialog, { kind })}
+      >
         ${verb}
       </button>
     </li>`;

@@ -22,7 +22,7 @@ export function NewPlayerDialog({ onClose }) {
       name="externalId"
       required
       maxlength="255"
-      hint="Your own id for this customer. One that is already known gets a new link to the same player."
+      hint="Your own id for this customer. A known one gets a new link to the same player."
     />
   <//>`;
 }
@@ -36,7 +36,9 @@ export function LaunchDialog({ player, onDone, onClose }) {
     return false;
   }
   return html`<${ActionDialog} title="Launch link" verb="Make a link" ...${{ act, onClose }}>
-    <p class="muted">This issues a new token. Earlier ones work until you revoke them or they expire.</p>
+    <p class="muted">
+      This issues a new token. Earlier ones work until you revoke them or they expire.
+    </p>
   <//>`;
 }
 
@@ -62,7 +64,9 @@ function LinkDialog({ token, onClose }) {
     </div>
     <div class="row buttons">
       <button class="quiet" onClick=${onClose}>Done</button>
-      <button class="primary" aria-live="polite" onClick=${copy}>${copied ? "Copied" : "Copy link"}</button>
+      <button class="primary" aria-live="polite" onClick=${copy}>
+        ${copied ? "Copied" : "Copy link"}
+      </button>
     </div>
   <//>`;
 }
@@ -73,7 +77,9 @@ export function RevokeDialog({ player, onDone, onClose }) {
     announce("Revoked the player’s tokens.");
     onDone();
   }
-  const wayBack = player.external_id ? "They need a new link to get back in." : "A guest cannot get back in.";
+  const wayBack = player.external_id
+    ? "They need a new link to get back in."
+    : "A guest cannot get back in.";
   return html`<${ActionDialog} title="Revoke tokens" verb="Revoke" danger ...${{ act, onClose }}>
     <p class="muted">The player is signed out everywhere at once. ${wayBack}</p>
     <${ReasonField} />

@@ -1,6 +1,7 @@
 // A transfer is stored with its key before it is sent, and kept until the server has decided it.
 // So a second click, a retry or a reload sends the same transfer, and money moves once.
 
+import { showAmount } from "../../shared/amounts.js";
 import { randomHex } from "../../shared/api.js";
 import { html } from "../../shared/html.js";
 import { useState } from "../../vendor/preact-hooks.js";
@@ -11,12 +12,13 @@ import { Facts, Panel } from "../parts.js";
 import { post } from "../session.js";
 import { store, stored, useStored } from "../stored.js";
 import { announce } from "../toast.js";
+import { playerName } from "./list.js";
 
 const DECIDED = ["insufficient_funds", "invalid_request", "not_found"];
 
 const slotOf = (player) => `transfer.${player.id}`;
 const isDebit = ({ amount }) => amount.startsWith("-");
-const size = ({ amount, currency }) => money(amount.replace("-", ""), currency);
+const size = ({ amount, currency }) => `${showAmount(amount.replace("-", ""))} ${currency}`;
 const described = (body) => `${isDebit(body) ? "debit" : "credit"} of ${size(body)}`;
 
 export function Wallet({ player, opener }) {
@@ -29,26 +31,35 @@ export function Wallet({ player, opener }) {
     money(left, currencyOf(name)),
   ]);
 
-  const button = (text, debit, currencies) =>
-    html`<button class="small" disabled=${!currencies.length} onClick=${opener(TransferDialog, { debit, currencies })}>
+  function button(text, debit, currencies) {
+    const open = opener(TransferDialog, { debit, currencies });
+    return html`<button class="small" disabled=${!currencies.length} onClick=${open}>
       ${text}
     </button>`;
+  }
   const own = Object.keys(player.balances);
-  // The standard table's currency is likelier than whichever sorts first.
-  const offered = [currencyOf("standard"), ...(tables ?? []).map((table) => table.currency)].filter(Boolean);
-  const actions = [button("Credit", false, [...new Set([...own, ...offered])]), button("Debit", true, own)];
+  const all = new Set([...own, ...(tables ?? []).map((table) => table.currency)]);
+  const actions = [button("Credit", false, [...all]), button("Debit", true, own)];
 
   return html`<${Panel} title="Balances" actions=${actions}>
-    ${undecided &&
-    html`<div class="notice warn spread">
+    ${
+      undecided &&
+      html`<div class="notice warn spread">
       <p>A ${described(undecided.body)} is not confirmed yet.</p>
       <button class="small" onClick=${opener(TransferDialog)}>Settle it</button>
-    </div>`}
-    ${held.length
-      ? html`<ul class="balances" aria-label="Balances">
-          ${held.map(([currency, amount]) => html`<li>${money(amount)} <span class="muted">${currency}</span></li>`)}
+    </div>`
+    }
+    ${
+      held.length
+        ? html`<ul class="balances" aria-label="Balances">
+          ${held.map(
+            ([currency, amount]) => html`<li>
+            ${money(amount)} <span class="muted">${currency}</span>
+          </li>`,
+          )}
         </ul>`
-      : html`<p class="muted">No funds yet.</p>`}
+        : html`<p class="muted">No funds yet.</p>`
+    }
     ${allowances.length > 0 && html`<${Facts} facts=${Object.fromEntries(allowances)} />`}
   <//>`;
 }
@@ -74,18 +85,28 @@ function TransferDialog({ player, debit, currencies, onDone, onClose }) {
   }
 
   if (undecided) {
-    return html`<${ActionDialog} title="Settle a transfer" verb="Send again" dismiss="Later" ...${{ act, onClose }}>
+    return html`<${ActionDialog}
+      title="Settle a transfer"
+      verb="Send again"
+      dismiss="Later"
+      ...${{ act, onClose }}
+    >
       <p>
-        The <strong>${described(undecided.body)}</strong> is not confirmed, so it may or may not have
+        The <strong>
+          ${described(undecided.body)}
+        </strong> is not confirmed, so it may or may not have
         gone through. Sending it again is safe: the money moves once.
       </p>
     <//>`;
   }
   const verb = debit ? "Debit" : "Credit";
-  return html`<${ActionDialog} title="${verb} the balance" ...${{ verb, act, onClose }}>
+  // Unless the player holds just one currency, the operator has to choose it.
+  const options = currencies.map((each) => [each, each]);
+  if (Object.keys(player.balances).length !== 1) options.unshift(["", "Choose…"]);
+  return html`<${ActionDialog} title="${verb} ${playerName(player)}" ...${{ verb, act, onClose }}>
     <div class="fields two">
       <${Field} label="Amount" name="amount" inputmode="decimal" required />
-      <${Field} label="Currency" name="currency" options=${currencies.map((each) => [each, each])} />
+      <${Field} label="Currency" name="currency" required options=${options} />
     </div>
     <${ReasonField} hint="The player sees it in their ledger." />
   <//>`;
@@ -96,5 +117,9 @@ function transferIn(values, debit) {
   if (!amount || amount === "0" || amount.startsWith("-")) {
     throw new Error("Type an amount above zero as a plain number, such as 2500 or 0.5.");
   }
-  return { currency: values.currency, amount: debit ? `-${amount}` : amount, reason: reasonIn(values) };
+  return {
+    currency: values.currency,
+    amount: debit ? `-${amount}` : amount,
+    reason: reasonIn(values),
+  };
 }

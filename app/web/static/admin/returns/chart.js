@@ -18,8 +18,8 @@ export function ReturnChart({ points }) {
   const [box, width] = useWidth();
   const outside = points.filter(isOutsideBand).length;
   const label =
-    `Actual against theoretical return. It is outside the band on ${outside} of ${points.length} days. ` +
-    "The table below has the figures.";
+    `Actual against theoretical return. It is outside the band on ${outside} of ` +
+    `${points.length} days. The table below has the figures.`;
   return html`<figure class="chart stack" ref=${box}>
     <svg role="img" aria-label=${label} width=${width} height=${HEIGHT}>
       ${width > 0 && html`<${Plot} points=${points} right=${width - PLOT.right} />`}
@@ -39,7 +39,9 @@ function Plot({ points, right }) {
   const column = (right - PLOT.left) / days;
   const x = (date) => PLOT.left + (dayNumber(date) - first + 0.5) * column;
 
-  const ticks = ticksOver(points.flatMap(({ actual, low, high }) => [actual, low, high].map(plotted)));
+  const ticks = ticksOver(
+    points.flatMap(({ actual, low, high }) => [actual, low, high].map(plotted)),
+  );
   const scale = (PLOT.bottom - PLOT.top) / (ticks.at(-1) - ticks[0]);
   const y = (value) => PLOT.bottom - (value - ticks[0]) * scale;
 
@@ -51,7 +53,10 @@ function Plot({ points, right }) {
   };
 
   const every = Math.ceil(DAY_LABEL_WIDTH / column);
-  const labelled = Array.from({ length: Math.ceil(days / every) }, (_, n) => (first + n * every) * DAY_MS)
+  const labelled = Array.from(
+    { length: Math.ceil(days / every) },
+    (_, n) => (first + n * every) * DAY_MS,
+  )
     .map((ms) => new Date(ms).toISOString())
     .filter((date) => x(date) < right - 12);
 
@@ -69,7 +74,11 @@ function Plot({ points, right }) {
     </circle>`;
 
   return html`${ticks.map(gridLine)}
-    ${labelled.map((date) => html`<text x=${x(date)} y=${HEIGHT - 6} text-anchor="middle">${day(date)}</text>`)}
+    ${labelled.map(
+      (date) => html`<text x=${x(date)} y=${HEIGHT - 6} text-anchor="middle">
+      ${day(date)}
+    </text>`,
+    )}
     <polygon class="band" points=${[...across("high"), ...across("low").reverse()].join(" ")} />
     <polyline class="theory" points=${across("theory").join(" ")} />
     <polyline class="actual" points=${line("actual").join(" ")} />

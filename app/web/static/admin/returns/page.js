@@ -9,7 +9,7 @@ import { band, ReturnChart } from "./chart.js";
 import { isOutsideBand, totalOf, totalsByDay } from "./series.js";
 
 const actual = (point) =>
-  html`${isOutsideBand(point) && badge("Outside", "bad")} ${percent(point.actual, 2)}`;
+  html`${isOutsideBand(point) && badge("Outside the band", "bad")} ${percent(point.actual, 2)}`;
 
 const COLUMNS = [
   ["Day (UTC)", (point) => point.day, "lead tight"],
@@ -26,9 +26,16 @@ export function ReturnsPage() {
   const [query, setQuery] = useState({});
   const [chosen, setChosen] = useState(null);
   const tables = useGet("/blackjack/tables").data ?? [];
-  const report = useLoad((signal) => call("GET", "/admin/report", { query, signal, ...SLOW }), query, TYPING_MS);
+  const report = useLoad(
+    (signal) => call("GET", "/admin/report", { query, signal, ...SLOW }),
+    query,
+    TYPING_MS,
+  );
   const download = useSubmit(async () => {
-    const csv = await call("GET", "/admin/report", { query: { ...query, format: "csv" }, blob: true });
+    const csv = await call("GET", "/admin/report", {
+      query: { ...query, format: "csv" },
+      blob: true,
+    });
     save(csv, `fairjack-${report.data.first_day}-to-${report.data.last_day}.csv`);
   });
 
@@ -40,10 +47,16 @@ export function ReturnsPage() {
     onInput: (event) => setQuery({ ...query, [name]: event.target.value }),
   });
   const csvButton = html`<form onSubmit=${download.onSubmit}>
-    <button disabled=${!report.data || report.busy} aria-disabled=${download.busy}>Download CSV</button>
+    <button disabled=${!report.data || report.busy} aria-disabled=${download.busy}>
+      Download CSV
+    </button>
   </form>`;
 
-  return html`<${Page} title="Returns" summary="What players won, against what theory expects." actions=${csvButton}>
+  return html`<${Page}
+    title="Returns"
+    summary="What players won, against what theory expects."
+    actions=${csvButton}
+  >
     <${Problem} error=${download.error} />
     <div class="filters">
       <${Field} label="From" type="date" ...${filter("from", report.data?.first_day)} />
@@ -53,19 +66,24 @@ export function ReturnsPage() {
         options=${[["", "All tables"], ...tables.map(({ table }) => [table, table])]}
         ...${filter("table")}
       />
-      ${currency &&
-      html`<${Field}
+      ${
+        currency &&
+        html`<${Field}
         label="Currency"
         value=${currency}
         options=${currencies.map((each) => [each, each])}
         onChange=${(event) => setChosen(event.target.value)}
-      />`}
+      />`
+      }
     </div>
     <${Loaded} from=${report}>
       ${() =>
         currency
           ? html`<div class="stack" aria-busy=${report.busy}>
-              <${Returns} currency=${currency} rows=${rows.filter((row) => row.currency === currency)} />
+              <${Returns}
+                currency=${currency}
+                rows=${rows.filter((row) => row.currency === currency)}
+              />
             </div>`
           : html`<p class="empty">No round was dealt on these days.</p>`}
     <//>
@@ -81,28 +99,39 @@ function Returns({ currency, rows }) {
     Wagered: figure(money(total.wagered, currency), `Completed rounds: ${count(total.rounds)}`),
     "House result": figure(
       signedMoney(total.wagered - total.won - total.rebated, currency),
-      `After rebates of ${money(total.rebated)}`,
+      html`After rebates of ${money(total.rebated)}`,
     ),
     "Actual return":
       points.length > 0 &&
       figure(
         percent(total.actual, 2),
-        `${isOutsideBand(total) ? "Outside" : "Within"} ${band(total)}; theory ${percent(total.theory, 2)}`,
+        `${isOutsideBand(total) ? "Outside" : "Within"} ${band(total)}`,
       ),
-    "Held in open rounds": figure(money(total.held, currency), `Stakes voided: ${money(total.voided)}`),
+    "Theoretical return":
+      points.length > 0 && figure(percent(total.theory, 2), "With optimal play"),
+    "Held in open rounds": figure(
+      money(total.held, currency),
+      html`Stakes voided: ${money(total.voided)}`,
+    ),
   };
-  const toggle = html`<${Check} label="Running total" checked=${running} onChange=${() => setRunning(!running)} />`;
+  const toggle = html`<${Check}
+    label="Running total"
+    checked=${running}
+    onChange=${() => setRunning(!running)}
+  />`;
 
   return html`<${Facts} kind="tiles" facts=${tiles} />
-    ${points.length > 0 &&
-    html`<${Panel} title="Return to player, in ${currency}" actions=${toggle}>
+    ${
+      points.length > 0 &&
+      html`<${Panel} title="Return to player, in ${currency}" actions=${toggle}>
         <${ReturnChart} points=${points} />
         <p class="muted small">
           Before rebates. With optimal play and many rounds, about 95 days in 100 fall within the band.
           Players’ mistakes pull the actual return below it.
         </p>
       <//>
-      <${DataTable} label="Returns by day" columns=${COLUMNS} rows=${[...points].reverse()} />`}`;
+      <${DataTable} label="Returns by day" columns=${COLUMNS} rows=${[...points].reverse()} />`
+    }`;
 }
 
 function busiestFirst(rows) {

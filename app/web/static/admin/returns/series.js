@@ -52,5 +52,11 @@ function withReturns({ weightedTheory, squaredMargin, ...total }) {
   const theory = weightedTheory / total.wagered;
   const margin = BigInt(Math.round(Math.sqrt(Number(squaredMargin / total.wagered ** 2n))));
   const low = theory > margin ? theory - margin : 0n;
-  return { ...total, actual: (total.won * HUNDRED) / total.wagered, theory, low, high: theory + margin };
+  return {
+    ...total,
+    actual: (total.won * HUNDRED) / total.wagered,
+    theory,
+    low,
+    high: theory + margin,
+  };
 }

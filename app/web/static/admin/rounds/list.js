@@ -24,19 +24,37 @@ export function stateBadge(round) {
 }
 
 const ROUND = ["Round", (round) => roundLink(round.id), "lead tight"];
-const TABLE = ["Table", (round) => html`${round.table} <span class="muted">v${round.version}</span>`];
+const TABLE = [
+  "Table",
+  (round) => html`${round.table} <span class="muted">v${round.version}</span>`,
+];
 const DEALT = ["Dealt (UTC)", (round) => when(round.dealt_at), "tight"];
 const WAGERED = ["Wagered", (round) => money(round.amount_wagered, round.currency), "number"];
-const net = (round) => (round.state === "completed" ? signedMoney(netOf(round), round.currency) : null);
+const net = (round) =>
+  round.state === "completed" ? signedMoney(netOf(round), round.currency) : null;
 
-export const ROUND_COLUMNS = [ROUND, DEALT, TABLE, ["State", stateBadge], WAGERED, ["Player’s net", net, "number"]];
-const OPEN_COLUMNS = [ROUND, TABLE, DEALT, ["Last move (UTC)", (round) => when(round.updated_at), "tight"], WAGERED];
+export const ROUND_COLUMNS = [
+  ROUND,
+  DEALT,
+  TABLE,
+  ["State", stateBadge],
+  WAGERED,
+  ["Player’s net", net, "number"],
+];
+const OPEN_COLUMNS = [
+  ROUND,
+  TABLE,
+  DEALT,
+  ["Last move (UTC)", (round) => when(round.updated_at), "tight"],
+  WAGERED,
+];
 
 export function RoundsPage() {
   const [idle, setIdle] = useState(false);
   const { error, onSubmit } = useSubmit((values) => {
     const id = values.round.trim().toLowerCase();
-    if (!ROUND_ID.test(id)) throw new Error("A round’s id is a player’s id and two numbers, joined by hyphens.");
+    if (!ROUND_ID.test(id))
+      throw new Error("A round’s id is a player’s id and two numbers, joined by hyphens.");
     location.hash = `#/rounds/${id}`;
   });
   return html`<${Page} title="Rounds" summary="A player’s finished rounds are on their own page.">
@@ -47,7 +65,11 @@ export function RoundsPage() {
     <${Problem} error=${error} />
     <div class="spread">
       <h2>In play</h2>
-      <${Check} label="Only those idle for 24 hours" checked=${idle} onChange=${() => setIdle(!idle)} />
+      <${Check}
+        label="Only those idle for 24 hours"
+        checked=${idle}
+        onChange=${() => setIdle(!idle)}
+      />
     </div>
     <${PagedTable}
       label="Rounds in play"

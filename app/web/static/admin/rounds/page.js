@@ -19,7 +19,12 @@ export function RoundPage({ id }) {
   const actions =
     round &&
     !round.void &&
-    html`${isOpen(round) && html`<button onClick=${opener(FinishDialog)}>Finish idle round</button>`}
+    html`${
+      isOpen(round) &&
+      html`<button onClick=${opener(FinishDialog)}>
+      Finish idle round
+    </button>`
+    }
       <button class="danger" onClick=${opener(VoidDialog)}>Void round</button>`;
 
   return html`<${Page}
@@ -45,7 +50,9 @@ function Record({ round }) {
   const player = useGet(`/admin/players/${playerId}`).data;
   const facts = {
     Player: html`<a href="#/players/${playerId}">${player ? playerName(player) : playerId}</a>`,
-    Table: html`<a href="#/tables/${round.table}/history">${round.table}, version ${round.version}</a>`,
+    Table: html`<a href="#/tables/${round.table}/history">
+      ${round.table}, version ${round.version}
+    </a>`,
     "Dealt (UTC)": when(round.dealt_at),
     "Last change (UTC)": when(round.updated_at),
     Actions: round.actions.join(", ").replaceAll("_", " ") || "None",
@@ -58,7 +65,9 @@ function Record({ round }) {
   return html`<${Facts} facts=${facts} />`;
 }
 
-function VoidDialog({ round, onDone, onClose }) {
+function VoidDialog({ round: shown, onDone, onClose }) {
+  // The player may have played on since the page was loaded.
+  const round = useGet(`/admin/rounds/${shown.id}`).data ?? shown;
   async function act({ reason }) {
     onDone(await post(`/admin/rounds/${round.id}/void`, { reason }));
     announce("Voided the round.");

@@ -8,12 +8,17 @@ import { ruleLabel, TABLE_PARTS } from "../../shared/rule-words.js";
 import { typedAmount } from "../figures.js";
 
 export const HAS_REBATE = "has_rebate";
-const FIRST_REBATE = { daily_allowance: "1000", edge_within_allowance: "0", edge_after_allowance: "0.1" };
+const FIRST_REBATE = {
+  daily_allowance: "1000",
+  edge_within_allowance: "0",
+  edge_after_allowance: "0.1",
+};
 
-/** `shown(field)` is what its control holds. `table` keeps the base's value of a field in `problems`. */
+/** `shown(field)` is what a control holds. A field in `problems` is unchanged in `table`. */
 export function draftOf(base, edits) {
   const start = { ...pick(base, TABLE_PARTS), rebate: base.rebate ?? FIRST_REBATE };
-  const published = (field) => (field === HAS_REBATE ? base.rebate !== null : valueAt(start, field));
+  const published = (field) =>
+    field === HAS_REBATE ? base.rebate !== null : valueAt(start, field);
   const shown = (field) => edits[field] ?? published(field);
 
   const table = structuredClone(start);
@@ -30,10 +35,18 @@ export function draftOf(base, edits) {
 
 /** The API names a field by its path, and the form by its label. */
 export function inFormWords(error) {
-  const message = error.message
-    .replace(/^[\w.]+(?=: )/, ruleLabel)
-    .replace(/\b[a-z]+(_[a-z0-9]+)+\b/g, (name) => `“${ruleLabel(name)}”`);
-  return error.code === "invalid_request" ? new Error(message) : error;
+  if (error.code !== "invalid_request") return error;
+  return new Error(labelled(error.message.replace(/^[\w.]+(?=: )/, ruleLabel)));
+}
+
+/** The API's refusal of some rules, as `{field: sentence}`. */
+export function refusedRule(error) {
+  const [, field, reason] = /^(rules\.[\w.]+): (.+)/.exec(error?.message) ?? [];
+  return field ? { [field]: labelled(reason[0].toUpperCase() + reason.slice(1)) } : {};
+}
+
+function labelled(text) {
+  return text.replace(/\b[a-z]+(_[a-z0-9]+)+\b/g, (name) => `“${ruleLabel(name)}”`);
 }
 
 function read(field, typed) {

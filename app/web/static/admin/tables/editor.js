@@ -1,13 +1,13 @@
 import { same } from "../../proof/values.js";
 import { html } from "../../shared/html.js";
-import { describeChanges } from "../../shared/rule-words.js";
+import { describeChanges, ruleLabel } from "../../shared/rule-words.js";
 import { useState } from "../../vendor/preact-hooks.js";
 import { counted, percent } from "../figures.js";
 import { TYPING_MS, useGet, useLoad } from "../loading.js";
 import { Shift } from "../parts.js";
 import { call, SLOW } from "../session.js";
 import { store, useStored } from "../stored.js";
-import { draftOf, inFormWords } from "./draft.js";
+import { draftOf, inFormWords, refusedRule } from "./draft.js";
 import { OddsPanels } from "./odds.js";
 import { PublishDialog } from "./publish.js";
 import { TableFields } from "./table-fields.js";
@@ -20,9 +20,10 @@ export function Editor({ name, base, isNew, onPublished, onRival, children }) {
   const draft = draftOf(base, edits);
   const { table } = draft;
   const changes = describeChanges(base, table);
-  const mistyped = Object.keys(draft.problems).length > 0;
   const { before, after } = useOdds(base, table.rules);
-  const edge = !mistyped && !after.busy && !after.error && after.data.house_edge_percent;
+  const problems = { ...refusedRule(after.error), ...draft.problems };
+  const [wrongField] = Object.keys(problems);
+  const edge = !wrongField && !after.busy && !after.error && after.data.house_edge_percent;
 
   function edit(field, value) {
     const { [field]: _, ...others } = edits;
@@ -42,15 +43,19 @@ export function Editor({ name, base, isNew, onPublished, onRival, children }) {
   }
 
   let pending = "Working out the edge…";
-  if (mistyped) pending = "Correct the marked field.";
+  if (wrongField) pending = `Check “${ruleLabel(wrongField)}”.`;
   else if (after.error) pending = inFormWords(after.error).message;
   const edgeShift = edge
-    ? html`<${Shift} before=${isNew ? undefined : percent(base.house_edge_percent)} after=${percent(edge)} />`
-    : html`<span class=${mistyped || after.error ? "bad" : "muted"}>${pending}</span>`;
-  const state = changes.length ? `${counted(changes.length, "change")} to publish` : "No changes";
+    ? html`<${Shift}
+      before=${isNew ? undefined : percent(base.house_edge_percent)}
+      after=${percent(edge)}
+    />`
+    : html`<span class=${wrongField || after.error ? "bad" : "muted"}>${pending}</span>`;
+  const edited = new Set([...changes.map(({ field }) => field), ...Object.keys(problems)]).size;
+  const state = edited ? `${counted(edited, "change")} to publish` : "No changes";
 
   return html`<form class="editor" onSubmit=${review}>
-      <div class="stack">${children}<${TableFields} draft=${draft} edit=${edit} /></div>
+      <div class="stack">${children}<${TableFields} ...${{ draft, problems, edit }} /></div>
       <${OddsPanels} before=${before} after=${after} table=${table} stale=${!edge} />
       <div class="publish-bar">
         <p role="status">
@@ -58,18 +63,24 @@ export function Editor({ name, base, isNew, onPublished, onRival, children }) {
           <span>${edge && "House edge "}${edgeShift}</span>
         </p>
         <div class="row">
-          ${Object.keys(edits).length > 0 &&
-          html`<button type="button" class="quiet" onClick=${() => store(slot, null)}>Discard</button>`}
-          <button class="primary" aria-disabled=${!isNew && !changes.length}>Review and publish</button>
+          ${
+            Object.keys(edits).length > 0 &&
+            html`<button type="button" class="quiet" onClick=${() => store(slot, null)}>
+              Discard
+            </button>`
+          }
+          <button class="primary" aria-disabled=${!isNew && !edited}>Review and publish</button>
         </div>
       </div>
     </form>
-    ${reviewing &&
-    html`<${PublishDialog}
+    ${
+      reviewing &&
+      html`<${PublishDialog}
       ...${{ name, base, table, changes, edgeShift, isNew, onRival }}
       onPublished=${published}
       onClose=${() => setReviewing(false)}
-    />`}`;
+    />`
+    }`;
 }
 
 /** The odds as published, and as edited. Until the latter come, the last ones stand in. */

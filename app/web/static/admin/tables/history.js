@@ -19,5 +19,9 @@ const COLUMNS = [
 ];
 
 export function History({ name }) {
-  return html`<${PagedTable} label="Versions" path="/admin/tables/${name}/versions" columns=${COLUMNS} />`;
+  return html`<${PagedTable}
+    label="Versions"
+    path="/admin/tables/${name}/versions"
+    columns=${COLUMNS}
+  />`;
 }

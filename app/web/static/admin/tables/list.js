@@ -12,16 +12,25 @@ function outline({ rules, rebate }) {
     `dealer ${rules.dealer_hits_soft_17 ? "hits" : "stands on"} soft 17`,
     `blackjack pays ${ruleValue("blackjack_multiplier", rules.blackjack_multiplier)}`,
     rebate && "rebate",
-  ].filter(Boolean).join(", ");
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 const COLUMNS = [
   ["Table", ({ table }) => html`<a href="#/tables/${table}">${table}</a>`, "lead"],
   ["Status", statusBadge],
   ["Rules", outline, "wide"],
-  ["Bets", ({ limits, currency }) => `${money(limits.min_bet)} to ${money(limits.max_bet, currency)}`],
+  [
+    "Bets",
+    ({ limits, currency }) => html`${money(limits.min_bet)} to ${money(limits.max_bet, currency)}`,
+  ],
   ["Version", (config) => config.version, "number"],
-  ["House edge", (config) => html`<strong>${percent(config.house_edge_percent)}</strong>`, "number"],
+  [
+    "House edge",
+    (config) => html`<strong>${percent(config.house_edge_percent)}</strong>`,
+    "number",
+  ],
 ];
 
 export function TablesPage() {

@@ -4,7 +4,6 @@ import { ruleLabel } from "../../shared/rule-words.js";
 import { percent } from "../figures.js";
 import { Problem } from "../forms.js";
 import { Facts, Panel, Shift } from "../parts.js";
-import { inFormWords } from "./draft.js";
 import { StrategyChart } from "./strategy-chart.js";
 
 const NOT_OFFERED = html`<span class="muted">Not offered</span>`;
@@ -12,14 +11,16 @@ const NOT_OFFERED = html`<span class="muted">Not offered</span>`;
 export function OddsPanels({ before, after: { data: odds, error, reload }, table, stale }) {
   const retry = html`<button type="button" class="small" onClick=${reload}>Try again</button>`;
   return html`<div class="odds stack">
-    <${Problem} error=${error && inFormWords(error)}>${error?.status !== 422 && retry}<//>
-    ${odds &&
-    html`<div class="stack" aria-busy=${stale}>
+    <${Problem} error=${error?.status !== 422 && error}>${retry}<//>
+    ${
+      odds &&
+      html`<div class="stack" aria-busy=${stale}>
       <${Panel} title="House edge"><${Edges} ...${{ before, odds, table }} /><//>
       <${Panel} title="Strategy chart">
         <${StrategyChart} chart=${odds.strategy} before=${before?.strategy} />
       <//>
-    </div>`}
+    </div>`
+    }
   </div>`;
 }
 
@@ -36,21 +37,28 @@ function Edges({ before, odds, table: { limits, rebate } }) {
   const insurance = (name) => edge(before?.insurance?.[name], odds.insurance[name]);
   const sideBets = Object.entries(odds.side_bets).map(([bet, { house_edge_percent: now }]) => [
     ruleLabel(bet),
-    limits.max_side_bet === "0" ? NOT_OFFERED : edge(before?.side_bets[bet].house_edge_percent, now),
+    limits.max_side_bet === "0"
+      ? NOT_OFFERED
+      : edge(before?.side_bets[bet].house_edge_percent, now),
   ]);
   const facts = {
-    "After the rebate, within the allowance": rebate && rebated(rebate.edge_within_allowance),
-    "After the rebate, beyond it": rebate && rebated(rebate.edge_after_allowance),
+    "Within the rebate’s allowance": rebate && rebated(rebate.edge_within_allowance),
+    "After the rebate’s allowance": rebate && rebated(rebate.edge_after_allowance),
     ...Object.fromEntries(sideBets),
     Insurance: odds.insurance ? insurance("house_edge_percent") : NOT_OFFERED,
-    "Insurance at the player’s best cards":
+    "Insurance, best case":
       odds.insurance?.best_case_house_edge_percent !== odds.insurance?.house_edge_percent &&
       insurance("best_case_house_edge_percent"),
   };
   return html`<div>
       <p class="headline">${edge(before?.house_edge_percent, main)}</p>
       <p class="muted small">
-        ${main.startsWith("-") && html`<strong class="bad">These rules favour the player. </strong>`}
+        ${
+          main.startsWith("-") &&
+          html`<strong class="bad">
+          These rules favour the player. 
+        </strong>`
+        }
         Per initial bet, under optimal play.
       </p>
     </div>

@@ -1,6 +1,14 @@
 import { html } from "../../shared/html.js";
 import { useState } from "../../vendor/preact-hooks.js";
-import { ActionDialog, Field, ReasonField, reasonIn, RestrictionFields, restrictionIn, useDialog } from "../forms.js";
+import {
+  ActionDialog,
+  Field,
+  ReasonField,
+  reasonIn,
+  RestrictionFields,
+  restrictionIn,
+  useDialog,
+} from "../forms.js";
 import { Loaded, useGet } from "../loading.js";
 import { badge, Page, Panel, restrictionTerms, Tabs } from "../parts.js";
 import { post } from "../session.js";
@@ -24,15 +32,30 @@ export function TablePage({ id: name, tab }) {
     title=${name}
     back=${BACK}
     badges=${config && [statusBadge(config), badge(`Version ${config.version}`)]}
-    actions=${config && html`<button onClick=${toggle}>${pause ? "Resume" : "Pause"} table</button>`}
+    actions=${
+      config &&
+      html`<button onClick=${toggle}>
+      ${pause ? "Resume" : "Pause"} table
+    </button>`
+    }
   >
-    ${pause && html`<p class="notice warn"><strong>Paused: ${pause.reason}</strong><br />${restrictionTerms(pause)}</p>`}
+    ${
+      pause &&
+      html`<p class="notice warn">
+      <strong>Paused: ${pause.reason}</strong><br />${restrictionTerms(pause)}
+    </p>`
+    }
     <${Tabs} label="Table" base="#/tables/${name}" tabs=${TABS} current=${tab} />
     <${Loaded} from=${loaded}>
       ${() =>
         tab
           ? html`<${History} name=${name} />`
-          : html`<${Editor} name=${name} base=${config} onPublished=${loaded.replace} onRival=${loaded.replace} />`}
+          : html`<${Editor}
+            name=${name}
+            base=${config}
+            onPublished=${loaded.replace}
+            onRival=${loaded.replace}
+          />`}
     <//>
     ${dialog}
   <//>`;

@@ -1,6 +1,6 @@
 import { html } from "../../shared/html.js";
 import { describeChanges, ruleLabel } from "../../shared/rule-words.js";
-import { useState } from "../../vendor/preact-hooks.js";
+import { useEffect, useRef, useState } from "../../vendor/preact-hooks.js";
 import { ActionDialog, Check, ReasonField, reasonIn } from "../forms.js";
 import { Changes } from "../parts.js";
 import { call, get, SLOW } from "../session.js";
@@ -50,12 +50,18 @@ export function PublishDialog(props) {
   >
     ${rival && html`<${Rival} ...${rival} />`}
     <div class="review stack">
-      ${isNew && html`<p class="muted">A copy of ${base.table}${changes.length ? ", except:" : "."}</p>`}
+      ${
+        isNew &&
+        html`<p class="muted">
+        A copy of ${base.table}${changes.length ? ", except:" : "."}
+      </p>`
+      }
       ${changes.length > 0 && html`<${Changes} changes=${changes} />`}
       <p class="spread"><strong>House edge</strong>${edgeShift}</p>
     </div>
     <p class="muted small">
-      Open rounds finish under their own version. Players get this one when they next rotate their seeds.
+      Open rounds finish under their own version. Players get this one when they next rotate
+      their seeds.
     </p>
     <${ReasonField} />
     ${advantages && html`<${Advantages} bets=${advantages} />`}
@@ -71,7 +77,9 @@ function Rival({ version, changes }) {
 }
 
 function Advantages({ bets }) {
-  return html`<div class="notice bad stack" role="alert">
+  const notice = useRef();
+  useEffect(() => notice.current.querySelector("input").focus(), []);
+  return html`<div class="notice bad stack" role="alert" ref=${notice}>
     <strong>Not published: this table favours the player.</strong>
     <ul>${bets.map((bet) => html`<li>${bet}</li>`)}</ul>
     <p>A player who keeps making such a bet wins from the house in the long run.</p>

@@ -6,11 +6,16 @@ const UP_CARDS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "A"];
 const SECTIONS = { hard: "Hard", soft: "Soft", pairs: "Pairs" };
 const LETTERS = { hit: "H", stand: "S", double: "D", split: "P", surrender: "R" };
 
+// A pair that may not be split is played by its total, which has its own row.
+const worthShowing = (actions) => actions.slice(0, actions[0] === "split" ? 1 : 2);
 const inWords = (actions) => actions.join(", or else ");
 
 export function StrategyChart({ chart, before }) {
   const sections = Object.entries(SECTIONS)
-    .map(([section, title]) => ({ title, rows: rowsOf(section, chart[section], before?.[section]) }))
+    .map(([section, title]) => ({
+      title,
+      rows: rowsOf(section, chart[section], before?.[section]),
+    }))
     .filter(({ rows }) => rows.length);
   const changes = sections
     .flatMap(({ rows }) => rows.flatMap(({ cells }) => cells))
@@ -22,7 +27,11 @@ export function StrategyChart({ chart, before }) {
         ({ title, rows }) =>
           html`<tbody>
             <tr>${[title, ...UP_CARDS].map((text) => html`<th scope="col">${text}</th>`)}</tr>
-            ${rows.map(({ label, cells }) => html`<tr><th scope="row">${label}</th>${cells.map(cell)}</tr>`)}
+            ${rows.map(
+              ({ label, cells }) => html`<tr>
+              <th scope="row">${label}</th>${cells.map(cell)}
+            </tr>`,
+            )}
           </tbody>`,
       )}
     </table>
@@ -37,7 +46,7 @@ function cell({ actions, was }) {
   const [first, second] = actions;
   const words = inWords(actions) + (was ? ` (was ${inWords(was)})` : "");
   return html`<td class="${first} ${was ? "moved" : ""}" title=${words} aria-label=${words}>
-    ${LETTERS[first]}${second && first !== "split" && LETTERS[second].toLowerCase()}
+    ${LETTERS[first]}${second && LETTERS[second].toLowerCase()}
   </td>`;
 }
 
@@ -46,8 +55,8 @@ function rowsOf(section, hands, before) {
   const rows = [];
   for (const [hand, plays] of Object.entries(hands)) {
     const cells = UP_CARDS.map((up) => {
-      const was = before?.[hand]?.[up];
-      return { actions: plays[up], was: was && !same(was, plays[up]) ? was : null };
+      const [actions, was] = [plays[up], before?.[hand]?.[up] ?? plays[up]].map(worthShowing);
+      return { actions, was: same(was, actions) ? null : was };
     });
     const last = rows.at(-1);
     if (section === "pairs") rows.push({ label: `${hand},${hand}`, cells });

@@ -10,7 +10,7 @@ const REBATE = ["daily_allowance", "edge_within_allowance", "edge_after_allowanc
 
 const isFlag = (name) => typeof CHOICES[name][0] === "boolean";
 
-export function TableFields({ draft: { table, problems, shown, published }, edit }) {
+export function TableFields({ draft: { table, shown, published }, problems, edit }) {
   const changed = (field) => shown(field) !== published(field);
 
   const text = (field, attributes) =>
@@ -27,13 +27,16 @@ export function TableFields({ draft: { table, problems, shown, published }, edit
     html`<${Check}
       label=${label}
       checked=${shown(field)}
+      problem=${problems[field]}
       changed=${changed(field)}
       onChange=${(event) => edit(field, event.target.checked)}
     />`;
 
   function choice(name) {
     const field = `rules.${name}`;
-    const values = CHOICES[name].every(Number.isInteger) ? [...CHOICES[name]].sort() : CHOICES[name];
+    const values = CHOICES[name].every(Number.isInteger)
+      ? [...CHOICES[name]].sort()
+      : CHOICES[name];
     return html`<${Field}
       label=${ruleLabel(field)}
       value=${shown(field)}
@@ -45,14 +48,21 @@ export function TableFields({ draft: { table, problems, shown, published }, edit
 
   const multiplier = (field, value) => text(field, { hint: ruleValue(field, value) });
   const limit = (name) =>
-    text(`limits.${name}`, { inputmode: "decimal", hint: name === "max_side_bet" ? "0 turns them off" : null });
+    text(`limits.${name}`, {
+      inputmode: "decimal",
+      hint: name === "max_side_bet" ? "0 turns them off" : null,
+    });
   const rebateTerm = (name) =>
-    text(`rebate.${name}`, { hint: name.startsWith("edge") ? "In percent" : `${table.currency}, per player` });
+    text(`rebate.${name}`, {
+      hint: name.startsWith("edge") ? "In percent" : `${table.currency}, per player`,
+    });
   const payTable = (bet) =>
     html`<fieldset>
       <legend>${ruleLabel(bet)}</legend>
       <div class="fields">
-        ${Object.keys(PAY_TABLES[bet]).map((name) => multiplier(`rules.${bet}.${name}`, table.rules[bet][name]))}
+        ${Object.keys(PAY_TABLES[bet]).map((name) =>
+          multiplier(`rules.${bet}.${name}`, table.rules[bet][name]),
+        )}
       </div>
     </fieldset>`;
 
@@ -73,6 +83,6 @@ export function TableFields({ draft: { table, problems, shown, published }, edit
     <//>
     <${Panel} title="Rebate">
       ${check(HAS_REBATE, "Give back part of the house edge on every main bet")}
-      ${table.rebate && html`<div class="fields rebate">${REBATE.map(rebateTerm)}</div>`}
+      ${table.rebate && html`<div class="fields">${REBATE.map(rebateTerm)}</div>`}
     <//>`;
 }

@@ -1,0 +1,92 @@
+"""What holds across the console: the key's secrecy, text as text, and access for everyone."""
+
+from itertools import cycle
+
+from playwright.sync_api import expect
+
+from tests.support.playing import finish
+
+FITS = "() => document.documentElement.scrollWidth <= innerWidth"
+
+
+def markup(name):
+    return f"<img src=x onerror=alert(1)><b>{name}</b>"
+
+
+def test_the_key_stays_in_its_tab_and_out_of_urls(sqlite_server, open_console, assert_accessible):
+    key, player = sqlite_server.operator.token, sqlite_server.player()
+    console = open_console("log", signed_in=False)
+    page, urls = console.page, []
+    page.on("request", lambda request: urls.append(request.url))
+    for wrong in ("guess", "ключ", player.token):
+        console.sign_in(wrong)
+        expect(page.get_by_role("alert")).to_have_text("That is not the operator key.")
+    assert_accessible(page)
+
+    console.sign_in(f" {key} ")
+    expect(console.rows("Operator actions")).to_have_count(2)
+    policy = page.reload().headers["content-security-policy"]
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+    expect(console.rows("Operator actions")).to_have_count(2)
+    assert key not in str([*urls, page.url, page.context.storage_state()])
+
+    console.click("Sign out")
+    expect(console.field("Operator key")).to_be_visible()
+    assert page.evaluate("() => sessionStorage.length") == 0
+
+
+def test_a_credit_needs_only_a_keyboard(sqlite_server, open_console):
+    player = sqlite_server.player("1")
+    console = open_console(f"players/{player.id}")
+    keyboard = console.page.keyboard
+    expect(console.button("Credit")).to_be_visible()
+    expect(console.page.get_by_role("heading", level=1)).to_be_focused()
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        keyboard.press(key)
+    expect(console.field("Amount")).to_be_focused()
+    keyboard.type("2.5\n")
+    expect(console.region("Balances")).to_contain_text("3.50 USD")
+    expect(console.button("Credit")).to_be_focused()
+
+
+def test_pages_show_markup_as_text_fit_and_pass_axe(sqlite_server, open_console, assert_accessible):
+    operator = sqlite_server.operator
+    external_id = markup("id") + "w" * 200
+    player = sqlite_server.player(external_id=external_id)
+    player.rotate(markup("seed"))
+    round_, _ = (finish(player, player.deal("10", "zero-edge")) for _ in range(2))
+    operator.void(round_["id"], markup("void"))
+    operator.post(
+        f"/admin/players/{player.id}/lock", {"kind": "suspension", "reason": markup("lock")}
+    )
+    operator.post("/admin/tables/zero-edge/pause", {"reason": markup("pause")})
+    operator.change_table("zero-edge", limits={"min_bet": "1"}, reason=markup("publish"))
+
+    console = open_console("tables")
+    page, widths = console.page, cycle([360, 1280])
+
+    def check(*texts):
+        for text in texts:
+            expect(page.locator("main")).to_contain_text(text)
+        expect(page.locator("main img, main b:text-matches('..')")).to_have_count(0)
+        assert page.evaluate(FITS)
+        # The next page starts at this width, so axe sees both layouts in turn.
+        page.set_viewport_size({"width": next(widths), "height": 800})
+        assert page.evaluate(FITS)
+        assert_accessible(page)
+
+    for place, texts in {
+        "tables": ["Paused"],
+        "tables/zero-edge": [markup("pause"), "Strategy chart"],
+        "tables/zero-edge/history": [markup("publish")],
+        "players": [external_id],
+        f"rounds/{round_['id']}": [external_id, markup("seed"), markup("void")],
+        "returns": ["95% band"],
+        "log": [external_id, *map(markup, ("void", "lock", "pause", "publish"))],
+        f"players/{player.id}/ledger": [external_id, markup("lock"), markup("void")],
+    }.items():
+        console.go(place)
+        check(*texts)
+    console.click("Credit")
+    check(f"Credit {external_id}")
