@@ -1,0 +1,82 @@
+"""Throwaway databases and servers for the benchmarks."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+from tests.support.postgres import Postgres, free_port
+from tests.support.sites import Site
+
+DATABASES = ("postgres", "sqlite")
+
+
+@contextmanager
+def throwaway_sites():
+    """Yields (Postgres with its default settings, a function that makes an empty site)."""
+    with tempfile.TemporaryDirectory(prefix="fairjack-bench-") as root, Postgres() as postgres:
+
+        def make_site(database):
+            directory = Path(tempfile.mkdtemp(prefix="site_", dir=root))
+            if database == "sqlite":
+                return Site(directory)
+            postgres.psql(f'CREATE DATABASE "{directory.name}"')
+            return Site(directory, postgres.url(directory.name))
+
+        yield postgres, make_site
+
+
+@contextmanager
+def floor_server(postgres):
+    """Yields its port."""
+    port = free_port()
+    command = [sys.executable, "-m", "uvicorn", "benchmarks.floor:app", "--port", str(port)]
+    command += ["--no-access-log", "--log-level", "warning", "--backlog", "4096"]
+    with subprocess.Popen(
+        command, env=os.environ | {"FLOOR_DATABASE_URL": postgres.url()}
+    ) as floor:
+        try:
+            for _ in range(600):
+                with suppress(httpx.TransportError):
+                    httpx.post(f"http://127.0.0.1:{port}/count/0").raise_for_status()
+                    break
+                time.sleep(0.1)
+            yield port
+        finally:
+            floor.terminate()
+
+
+def processes_of(server):
+    parent = psutil.Process(server.process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def worker_megabytes(server):
+    return max(process.memory_info().rss for process in processes_of(server)) / 2**20
+
+
+def cpu_seconds(server):
+    return sum(sum(process.cpu_times()[:2]) for process in processes_of(server))
+
+
+def require_reconciled(site):
+    done = site.fairjack("reconcile")
+    print(done.stdout.strip(), flush=True)
+    if done.returncode:
+        sys.exit(f"reconcile failed: {done.stderr}")
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
