@@ -25,6 +25,9 @@ bench: .venv/installed
 soak: .venv/installed
 	$(DEV)/python -m tests.faults.soak $(SOAK)
 
+audit: .venv/installed
+	$(DEV)/fairjack audit demo --out audit-output
+
 # Needs uv. The lock holds names and versions only.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

@@ -1,0 +1,139 @@
+"""Holding what the server said during a round against what it says of that round now."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from app.audit.capture_file import AnswerLine, is_round
+from app.audit.played import Played
+from app.engine.cards import Card
+from app.engine.money import read_amount
+from app.engine.reading import InvalidInputError
+from app.engine.round import Round, act, deal
+from app.proof.findings import Finding
+from app.proof.record import PlayRecord, RoundRecord
+from app.proof.replay import Difference, differences
+from app.proof.round_checks import is_open
+from app.proof.view import affordable_actions, view_of
+
+Topic = Literal["agreement", "hidden", "legal", "insurance", "split", "side_bets"]
+
+_ORIGIN = ("table", "version", "rules_hash", "currency", "server_seed_hash", "client_seed", "nonce")
+_CARD = re.compile(rb"\b(?:10|[2-9JQKA])[DHSC]\b")
+# Text that people choose, or that is random, and so may look like a card.
+_FREE_TEXT = ("id", "table", "currency", "client_seed", "receipt", "void")
+_JUDGED_APART = ("available_actions", "side_bet_results")
+_UNSEEN: Card = "2D"
+
+
+class AnswerFault(NamedTuple):
+    topic: Topic
+    finding: Finding
+
+
+def round_in(line: AnswerLine) -> Any:
+    """The round that an answer shows, if any."""
+    return line["answer"] if is_round(line) else line["answer"].get("active_round")
+
+
+def check_answers(
+    played: Played, record: RoundRecord, lines: list[AnswerLine]
+) -> Iterator[AnswerFault]:
+    steps = _steps(played)
+    for line in lines:
+        answer = round_in(line)
+        round_ = steps[int(answer["step"])] if answer["step"] in range(len(steps)) else None
+        for topic, reason, difference in _faults(line, answer, record, round_):
+            reason = f"at step {answer['step']}, {reason}"
+            yield AnswerFault(topic, played.place.finding("record", reason, *difference))
+
+
+def _steps(played: Played) -> list[Round]:
+    cards = dict(enumerate(played.cards))
+    steps = [deal(played.rules, lambda cursor: cards.get(cursor, _UNSEEN), played.round.bets)]
+    for action in played.round.actions:
+        if action not in steps[-1].legal_actions:
+            break
+        steps.append(act(steps[-1], action))
+    return steps
+
+
+def _faults(
+    line: AnswerLine, answer: Any, record: Any, round_: Round | None
+) -> Iterator[tuple[Topic, str, Difference]]:
+    asked = _asked(line, answer)
+    for difference in differences(*asked):
+        yield "agreement", "the answer is not to what was asked", difference
+    fields: tuple[str, ...] = _ORIGIN
+    if not is_open(answer):
+        was_voided_since = record["void"] and not answer["void"]
+        fields += ("hands", "dealer") if was_voided_since else tuple(PlayRecord.__annotations__)
+    then = {name: answer[name] for name in (*fields, "actions")}
+    now = {name: record[name] for name in fields}
+    now.setdefault("actions", record["actions"][: len(answer["actions"])])
+    for difference in differences(then, now):
+        yield "agreement", "the answer differs from the export", difference
+    for difference in differences(
+        answer["side_bet_results"], record["side_bet_results"], "side_bet_results"
+    ):
+        yield "side_bets", "the side bets stood otherwise than at the end", difference
+
+    if round_ is None:
+        return
+    view: Any = view_of(round_)
+    if is_open(answer):
+        yield from _open_faults(answer, round_, view, is_fresh=line["method"] == "POST")
+    visible = view if is_open(answer) else {name: record[name] for name in view}
+    if extra := _cards_in(answer) - _cards_in(visible):
+        cards = [card.decode() for card in extra]
+        yield "hidden", "the answer holds a card too many", Difference("extra", cards, [])
+
+
+def _open_faults(
+    answer: Any, round_: Round, view: Any, *, is_fresh: bool
+) -> Iterator[tuple[Topic, str, Difference]]:
+    if answer["receipt"] is not None:
+        yield "hidden", "an open round has a receipt", Difference("receipt", "set", None)
+    judged = [name for name in view if name not in _JUDGED_APART]
+    found, expected = ({name: side[name] for name in judged} for side in (answer, view))
+    for difference in differences(found, expected):
+        if difference.field.startswith("dealer"):
+            yield "hidden", "the answer tells more than the up card", difference
+        elif difference.field == "state" and "insurance_decision" in difference:
+            yield "insurance", "insurance is not offered as the rules say", difference
+        else:
+            yield "agreement", "the answer is not the round as it stood", difference
+
+    offered, allowed = answer["available_actions"], list(round_.legal_actions)
+    with suppress(InvalidInputError):
+        if is_fresh:
+            allowed = affordable_actions(round_, read_amount(answer["balance"], whole_digits=64))
+    # A round that is fetched again offers what the balance can pay for by then.
+    if offered != allowed and (is_fresh or offered != affordable_actions(round_, funds=0)):
+        difference = Difference("available_actions", offered, allowed)
+        yield "legal", "the rules allow other actions", difference
+        if len(round_.hands) > 1 or ("split" in offered) != ("split" in allowed):
+            yield "split", "the split rules allow other actions", difference
+
+
+def _asked(line: AnswerLine, answer: Any) -> tuple[Any, Any]:
+    """What the answer says was done, and what was sent."""
+    request = line["request"]
+    if request is None:
+        return None, None
+    if line["path"] == "/blackjack":
+        stakes = {bet: each["amount_placed"] for bet, each in answer["side_bet_results"].items()}
+        done = {"amount": answer["amount"], "table": answer["table"], "side_bets": stakes}
+        return done | {"step": answer["step"]}, request | {"step": 0}
+    action = "no_insurance" if request.get("accept") is False else line["path"].rpartition("/")[2]
+    done = {"last action": answer["actions"][-1:], "step": answer["step"] - 1}
+    return done, {"last action": [action], "step": request.get("step")}
+
+
+def _cards_in(answer: Mapping[str, Any]) -> Counter[bytes]:
+    rest = {name: value for name, value in answer.items() if name not in _FREE_TEXT}
+    return Counter(_CARD.findall(orjson.dumps(rest)))

@@ -1,0 +1,257 @@
+"""Playing the audit's phases through the public API, and keeping every answer."""
+
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any, BinaryIO, NamedTuple
+
+from app.audit.capture_file import AnswerLine, LedgerLine, StartLine
+from app.audit.journal import Journal
+from app.audit.phases import FULL_ROUNDS, Phase
+from app.audit.progress import Progress
+from app.audit.quote import Quote, default_high_stake, quote_for
+from app.audit.styles import choose, styled_odds
+from app.client import ApiError, PlayerClient
+from app.engine.money import Amount, format_amount, to_amount
+from app.engine.reading import InvalidInputError
+from app.engine.round import Bets
+from app.engine.table import DEFAULT_TABLE, Table
+from app.proof.config import read_config
+from app.proof.record import RoundRecord
+from app.proof.replay import bets_of
+from app.proof.round_checks import is_open
+from app.proof.times import format_time
+
+_CURED_BY_ROTATING = ("rules_changed", "client_seed_required", "bet_out_of_limits")
+_OVERTAKEN = ("stale_step", "action_not_allowed", "insufficient_funds")
+_COSTLY = ("double", "split", "insurance")
+_TRIES = 5
+_LEDGER_LINE_ENTRIES = 200
+
+
+class Wishes(NamedTuple):
+    """None leaves the choice to the capture, or to the one that is being resumed."""
+
+    table: str | None = None
+    rounds: int | None = None
+    high_stake: Amount | None = None
+
+
+class Witness(PlayerClient):
+    """A player who tells `witness` of each call about seeds or a round, with what was sent."""
+
+    witness: Callable[[str, str, Any, Any], None]
+
+    def request(self, method: str, path: str, **options: Any) -> Any:
+        answer = super().request(method, path, **options)
+        if method == "POST" or path in ("/seeds", "/me"):
+            self.witness(method, path, options.get("json"), answer)
+        return answer
+
+
+class Capture:
+    """Making one places no bet: read `quote`, then `play` and `publish`."""
+
+    def __init__(self, player: Witness, journal: Journal, wishes: Wishes) -> None:
+        self._player, self._journal = player, journal
+        self._tables: dict[tuple[str, int | None], Table] = {}
+        self._phase: Phase | None = None
+        player.witness = lambda *_: None
+        me, lines = player.me(), journal.recover()
+        started: StartLine | None = next(lines, None)
+        self.is_resumed = started is not None
+        name = started["table"] if started else wishes.table or DEFAULT_TABLE
+        table = read_config(player.config(name)).table
+        self.balance = to_amount(me["balances"].get(table.currency, "0"))
+        self.start = started or self._new_start(me["id"], name, table, wishes)
+        _require_same(self.start, me["id"], wishes, journal)
+        self.progress = Progress(self.start["rounds"])
+        for line in lines:
+            self.progress.note(line)
+        open_round = me["active_round"]
+        self.has_other_round = bool(open_round) and not self.is_resumed
+        self._high_stake = to_amount(self.start["high_stake"])
+        self.quote = quote_for(table, self.progress.remaining(), self._high_stake)
+
+    def require_funds(self) -> None:
+        # A resumed capture has spent part of its margin, which is what the margin is for.
+        needed = max(self.quote.loss, 0) if self.is_resumed else self.quote.bankroll
+        if self.balance < needed:
+            currency, short = self.quote.table.currency, format_amount(needed - self.balance)
+            advice = "" if self.is_resumed else ", or lower --high-stake or --rounds"
+            raise InvalidInputError(
+                f"the balance is {format_amount(self.balance)} {currency}, and the capture needs "
+                f"{format_amount(needed)}. No bet was placed. Add {short} {currency}{advice}"
+            )
+
+    def play(self, on_round: Callable[[Phase], None], on_change: Callable[[Quote], None]) -> None:
+        """`on_change` is told what the rest will cost if the table changes."""
+        if not self.is_resumed:
+            self._journal.append(self.start)
+        self._player.witness = self._note
+        self._catch_up()
+        refusals = 0
+        while turn := self.progress.turn():
+            self._phase, sitting = turn[0], self.progress.sitting
+            if sitting is None or sitting.turn != turn:
+                self._player.rotate(turn[0].client_seed(turn[1]))
+                self._journal.sync()
+                continue
+            table = self._table(self.start["table"], sitting.tables.get(self.start["table"]))
+            if table != self.quote.table:
+                on_change(self._requote(table))
+            try:
+                dealt = self._deal(turn[0], table, f"{sitting.server_seed_hash}:{sitting.nonce}")
+            except ApiError as error:
+                if error.code not in _CURED_BY_ROTATING or (refusals := refusals + 1) > _TRIES:
+                    raise
+                self.progress.sitting = None
+            else:
+                refusals = 0
+                self._finish(dealt)
+                on_round(turn[0])
+        self._phase = None
+        if (active := self._player.get("/seeds")["active"]) and active["nonce"]:
+            self._player.rotate()
+
+    def publish(self) -> None:
+        self._journal.publish(self._download, list(self._ledger()))
+
+    def _new_start(self, player: str, name: str, table: Table, wishes: Wishes) -> StartLine:
+        rounds, stake = wishes.rounds or FULL_ROUNDS, wishes.high_stake
+        if stake is None:
+            stake = default_high_stake(table, Progress(rounds).phases, self.balance)
+        elif objection := table.limits.objection(Bets(stake)):
+            raise InvalidInputError(f"--high-stake {objection.removeprefix('amount ')}")
+        newest = self._player.get("/ledger", limit=1)["items"]
+        return {
+            "type": "audit_start",
+            "player": player,
+            "table": name,
+            "rounds": rounds,
+            "high_stake": format_amount(stake),
+            "ledger_from": newest[0]["number"] if newest else 0,
+            "started_at": format_time(datetime.now(UTC)),
+        }
+
+    def _note(self, method: str, path: str, request: Any, answer: Any) -> None:
+        line: AnswerLine = {
+            "type": "audit_answer",
+            "phase": self._phase and self._phase.label,
+            "method": method,
+            "path": path,
+            "request": request,
+            "answer": answer,
+        }
+        self._journal.append(line)
+        self.progress.note(line)
+
+    def _table(self, name: str, version: int | None) -> Table:
+        if (name, version) not in self._tables:
+            self._tables[name, version] = read_config(self._player.config(name, version)).table
+        return self._tables[name, version]
+
+    def _requote(self, table: Table) -> Quote:
+        """The player agreed to stakes, so a table that would raise them ends this run."""
+        old, new = self.quote, quote_for(table, self.progress.remaining(), self._high_stake)
+        agreed = {share.phase.label: _staked(share.bets) for share in old.shares}
+        raised = any(_staked(s.bets) > agreed.get(s.phase.label, 0) for s in new.shares)
+        if raised or table.currency != old.table.currency:
+            raise InvalidInputError("the table has changed, and would now take other stakes")
+        self.quote = new
+        return new
+
+    def _catch_up(self) -> None:
+        """Take in the rounds whose answers were lost, and finish whichever round is open."""
+        sitting, known = self.progress.sitting, self.progress.phase_of
+        if sitting and sitting.turn:
+            unknown = takewhile(lambda r: r["id"] not in known, self._player.items("/blackjack"))
+            lost = [r for r in unknown if r["server_seed_hash"] == sitting.server_seed_hash]
+            self._phase = sitting.turn[0]
+            for record in reversed(lost):
+                limits = self._table(record["table"], record["version"]).limits
+                due = (
+                    self.start["table"],
+                    sitting.nonce,
+                    self._phase.bets(limits, self._high_stake),
+                )
+                is_due = (record["table"], record["nonce"], bets_of(record)) == due
+                if is_due and self.progress.turn() == sitting.turn:
+                    self._note("GET", f"/blackjack/{record['id']}", None, record)
+        self._phase = None
+        me = self._player.me()
+        active = me["seeds"]["active"] or {"server_seed_hash": None, "nonce": 0}
+        standing = (active["server_seed_hash"], active["nonce"])
+        if sitting and standing != (sitting.server_seed_hash, sitting.nonce):
+            self.progress.sitting = None
+        if record := me["active_round"]:
+            self._phase = known.get(record["id"])
+            self._finish(record)
+
+    def _deal(self, phase: Phase, table: Table, key: str) -> RoundRecord:
+        """The key names the nonce, so a deal still on its way from a killed run is not repeated."""
+        bets = phase.bets(table.limits, self._high_stake)
+        body = {
+            "amount": format_amount(bets.main),
+            "table": self.start["table"],
+            "side_bets": {bet: format_amount(stake) for bet, stake in bets.side.items()},
+        }
+        dealt: RoundRecord = self._player.post("/blackjack", body, f"audit:{key}")
+        return dealt
+
+    def _finish(self, record: RoundRecord) -> None:
+        """A round that is not the audit's gets the best play that stakes nothing more."""
+        phase, refusals = self._phase, 0
+        rules = self._table(record["table"], record["version"]).rules
+        odds = styled_odds(rules, phase.style if phase else "chart")
+        while is_open(record):
+            action = choose(
+                odds,
+                record["hands"][record["active_hand"] or 0]["cards"],
+                record["dealer"]["cards"][0],
+                len(record["hands"]),
+                [each for each in record["available_actions"] if phase or each not in _COSTLY],
+                insures=bool(phase and phase.insures),
+            )
+            try:
+                record = self._player.act(record, action)
+            except ApiError as error:
+                if error.code not in _OVERTAKEN or (refusals := refusals + 1) > _TRIES:
+                    raise
+                record = self._player.get(path := f"/blackjack/{record['id']}")
+                self._note("GET", path, None, record)
+
+    def _ledger(self) -> Iterator[LedgerLine]:
+        first = self.start["ledger_from"]
+        entries = list(takewhile(lambda e: e["number"] >= first, self._player.items("/ledger")))
+        entries.reverse()
+        for start in range(0, len(entries), _LEDGER_LINE_ENTRIES):
+            yield {"type": "audit_ledger", "entries": entries[start : start + _LEDGER_LINE_ENTRIES]}
+
+    def _download(self, file: BinaryIO) -> None:
+        for tries_left in reversed(range(_TRIES)):
+            file.seek(0)
+            file.truncate()
+            try:
+                return self._player.export(file)
+            except ApiError as error:
+                if not tries_left or (0 < error.status < 500 and error.status != 429):
+                    raise
+                time.sleep(1)
+        return None
+
+
+def _staked(bets: Bets) -> Amount:
+    return bets.main + sum(bets.side.values())
+
+
+def _require_same(start: StartLine, player: str, wishes: Wishes, journal: Journal) -> None:
+    stake = None if wishes.high_stake is None else format_amount(wishes.high_stake)
+    given = {"player": player, "table": wishes.table, "rounds": wishes.rounds, "high_stake": stake}
+    for name, value in given.items():
+        if value is not None and value != (begun := start.get(name)):
+            raise InvalidInputError(
+                f"{journal.path} holds an unfinished capture with {name.replace('_', ' ')} "
+                f"{begun}, not {value}. Resume it as it was begun, or name another file with --out"
+            )

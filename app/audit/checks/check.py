@@ -1,0 +1,81 @@
+"""What a check is, and how it comes to its outcome."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+from app.audit.evidence import Evidence
+from app.audit.significance import THRESHOLD, Trial, corrected
+from app.proof.findings import printable
+
+Status = Literal["passed", "failed", "too_little_data", "not_applicable"]
+
+_MOST_FAULTS_SHOWN = 10
+
+
+class Outcome(NamedTuple):
+    """`p` is the smallest of the trials', corrected for their number."""
+
+    status: Status
+    summary: str
+    faults: tuple[str, ...] = ()
+    trials: tuple[Trial, ...] = ()
+    p: float | None = None
+    figures: Mapping[str, Any] = MappingProxyType({})
+
+
+class Check(NamedTuple):
+    """`tests` and `steps` are its numbers in the audit plan's two lists."""
+
+    name: str
+    title: str
+    holds: str
+    tests: tuple[int, ...]
+    steps: tuple[int, ...]
+    is_statistical: bool
+    run: Callable[[Evidence], Outcome]
+
+
+def check(
+    title: str, tests: Iterable[int] = (), steps: Iterable[int] = (), *, statistical: bool = False
+) -> Callable[[Callable[[Evidence], Outcome]], Check]:
+    """The function's docstring goes in the report, as what the check holds."""
+
+    def define(run: Callable[[Evidence], Outcome]) -> Check:
+        holds = " ".join((inspect.getdoc(run) or title).split())
+        return Check(run.__name__, title, holds, tuple(tests), tuple(steps), statistical, run)
+
+    return define
+
+
+def not_applicable(reason: str) -> Outcome:
+    return Outcome("not_applicable", reason)
+
+
+NEEDS_CAPTURE = not_applicable("This needs a capture's record of play, and the file is an export.")
+NO_SIDE_BETS = not_applicable("No table that was played takes side bets.")
+NO_INSURANCE = not_applicable("No table that was played offers insurance.")
+
+
+def exactly(examined: int, noun: str, faults: Iterable[object]) -> Outcome:
+    """One fault fails it. With nothing to examine it does not pass. `noun` is plural."""
+    found = dict.fromkeys(printable(str(fault)) for fault in faults)
+    if found:
+        summary = f"Faults found: {len(found):,}. {_capital(noun)} examined: {examined:,}."
+        return Outcome("failed", summary, tuple(islice(found, _MOST_FAULTS_SHOWN)))
+    if not examined:
+        return Outcome("too_little_data", f"The file has no {noun}.")
+    return Outcome("passed", f"No fault. {_capital(noun)} examined: {examined:,}.")
+
+
+def statistically(summary: str, trials: Iterable[Trial | None], **figures: Any) -> Outcome:
+    if not (made := tuple(trial for trial in trials if trial)):
+        return Outcome("too_little_data", f"{summary} That is too few to test.", figures=figures)
+    p = corrected([trial.p for trial in made])
+    return Outcome("failed" if p < THRESHOLD else "passed", summary, (), made, p, figures)
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,180 @@
+"""The rules of play, and what each bet was paid."""
+
+from app.audit.checks.check import (
+    NO_INSURANCE,
+    NO_SIDE_BETS,
+    Outcome,
+    check,
+    exactly,
+    not_applicable,
+)
+from app.audit.evidence import Evidence, faults_in
+from app.audit.played import Played
+from app.engine.cards import ACE, VALUE
+from app.engine.side_bets import SideBet
+
+
+@check("The dealer keeps to the drawing rule", tests=[6], steps=[20])
+def dealer_rule(seen: Evidence) -> Outcome:
+    """The dealer draws below 17, treats soft 17 as the table says, and then stands."""
+    rounds = seen.data.rounds
+    return exactly(len(rounds), "finished rounds", faults_in(rounds, "cards", "dealer"))
+
+
+@check("Only legal actions are offered and taken")
+def legal_actions(seen: Evidence) -> Outcome:
+    """Every action taken was legal. In a capture, each answer also offered exactly the actions
+    that the rules allow and the balance can pay for."""
+    rounds = seen.data.rounds
+    faults = [*seen.findings("actions"), *faults_in(rounds, "actions")]
+    taken = sum(len(played.actions) for played in rounds)
+    return exactly(taken, "actions", faults + seen.answer_faults("legal"))
+
+
+@check("Insurance is offered exactly when due")
+def insurance_offers(seen: Evidence) -> Outcome:
+    """It is offered on an ace wherever the rules say, whatever the hole card, and nowhere else."""
+    wrong = faults_in(seen.data.rounds, "actions")
+    faults = [fault for fault in wrong if "insurance" in f"{fault.found} {fault.expected}"]
+    aces = seen.rounds(lambda played: VALUE[played.round.dealer[0]] == ACE)
+    return exactly(len(aces), "rounds with an ace up", faults + seen.answer_faults("insurance"))
+
+
+@check("The split rules are kept")
+def split_rules(seen: Evidence) -> Outcome:
+    """What may be split, into how many hands, and what a split hand may then do."""
+    splits = seen.rounds(lambda played: "split" in played.actions)
+    faults = [*faults_in(splits, "actions"), *seen.answer_faults("split")]
+    if not faults and _never_splits(seen):
+        return not_applicable("No table that was played allows a split.")
+    return exactly(len(splits), "rounds with a split", faults)
+
+
+@check("Every round is paid what it won", tests=[14], steps=[7])
+def payouts(seen: Evidence) -> Outcome:
+    """Each stake, result and payout is the one that a replay gives, to the last decimal place."""
+    rounds = seen.data.rounds
+    faults = [*seen.findings("payout"), *faults_in(rounds, "payout")]
+    return exactly(len(rounds), "finished rounds", faults)
+
+
+@check("Naturals are paid in full", tests=[24], steps=[21])
+def natural_payout(seen: Evidence) -> Outcome:
+    """A natural gets the table's blackjack multiplier, and pushes against the dealer's."""
+    return _paid(seen.rounds(lambda p: p.round.hands[0].is_natural), "naturals", "hands")
+
+
+@check("Doubles are paid on the doubled stake", tests=[25], steps=[22])
+def double_payout(seen: Evidence) -> Outcome:
+    """A doubled hand stakes twice the bet, and wins, pushes or loses all of it."""
+    return _paid(seen.rounds(lambda p: "double" in p.actions), "rounds with a double", "hands")
+
+
+@check("Split hands are paid one by one", steps=[24])
+def split_payout(seen: Evidence) -> Outcome:
+    """Each hand of a split is settled on its own, and 21 on it is no natural."""
+    splits = seen.rounds(lambda played: "split" in played.actions)
+    if not splits and _never_splits(seen):
+        return not_applicable("No table that was played allows a split.")
+    return _paid(splits, "rounds with a split", "hands")
+
+
+@check("Insurance is paid as stated")
+def insurance_payout(seen: Evidence) -> Outcome:
+    """It costs half the bet, and pays the table's multiplier on a dealer natural."""
+    if not offers_insurance(seen):
+        return NO_INSURANCE
+    return _paid(seen.rounds(lambda p: p.round.insurance), "insured rounds", "insurance")
+
+
+@check("Perfect Pairs is paid as stated", tests=[10], steps=[25])
+def perfect_pairs_payout(seen: Evidence) -> Outcome:
+    """The outcome follows from the player's first two cards, and the payout from the pay table."""
+    return _side_bet_paid(seen, "perfect_pairs", "Perfect Pairs bets")
+
+
+@check("21+3 is paid as stated", tests=[11], steps=[26])
+def twenty_one_plus_three_payout(seen: Evidence) -> Outcome:
+    """The outcome follows from those two cards and the up card, and the payout from the table."""
+    return _side_bet_paid(seen, "twenty_one_plus_three", "21+3 bets")
+
+
+@check("Suited trips are paid to the last place", tests=[26])
+def suited_trips_precision(seen: Evidence) -> Outcome:
+    """The exact fraction is paid, which by default is 1576/13 and not 121.23."""
+    if not takes_side_bets(seen):
+        return NO_SIDE_BETS
+    bet: SideBet = "twenty_one_plus_three"
+    trips = seen.rounds(
+        lambda p: bet in p.round.bets.side and p.side_outcome(bet) == "suited_trips"
+    )
+    return _paid(trips, "21+3 bets that hit suited trips", f"side_bet_results.{bet}")
+
+
+@check("Side bets use the published multipliers", steps=[8])
+def multipliers(seen: Evidence) -> Outcome:
+    """Each winning side bet names the multiplier in the table that its seed pair committed."""
+    if not takes_side_bets(seen):
+        return NO_SIDE_BETS
+    won = seen.rounds(lambda played: any(map(played.side_outcome, played.round.bets.side)))
+    faults = (f for f in faults_in(seen.data.rounds, "payout") if f.field.endswith(".multiplier"))
+    return exactly(len(won), "rounds with a winning side bet", faults)
+
+
+@check("Play does not change a side bet", tests=[12], steps=[27])
+def side_bet_independence(seen: Evidence) -> Outcome:
+    """The first three cards decide a side bet, whatever is drawn later. In a capture, its result
+    is also the same in every answer from the deal on."""
+    if not takes_side_bets(seen):
+        return NO_SIDE_BETS
+    rounds = seen.rounds(lambda played: played.round.bets.side and played.actions)
+    faults = [fault for fault in faults_in(rounds, "payout") if fault.field.endswith(".outcome")]
+    noun = "rounds with a side bet and an action"
+    return exactly(len(rounds), noun, faults + seen.answer_faults("side_bets"))
+
+
+@check("The rest of each record is right")
+def records(seen: Evidence) -> Outcome:
+    """Totals, states, events and every other field are those of a replay."""
+    return exactly(len(seen.data.rounds), "finished rounds", seen.findings("record"))
+
+
+def takes_side_bets(seen: Evidence) -> bool:
+    """With no round to go by, it may: that is too little data, rather than no side bets."""
+    versions = seen.data.versions()
+    return not versions or any(version.table.limits.max_side_bet for version in versions)
+
+
+def offers_insurance(seen: Evidence) -> bool:
+    versions = seen.data.versions()
+    return not versions or any(version.table.rules.offer_insurance for version in versions)
+
+
+def _never_splits(seen: Evidence) -> bool:
+    return {version.table.rules.max_hands for version in seen.data.versions()} == {1}
+
+
+def _paid(rounds: list[Played], noun: str, field: str) -> Outcome:
+    """A wrong total counts against these rounds only where no other part explains it."""
+    faults = list(faults_in(rounds, "payout", field))
+    for played in rounds:
+        wrong = list(faults_in([played], "payout"))
+        faults += wrong if all(fault.field.startswith("amount_") for fault in wrong) else []
+    return exactly(len(rounds), noun, faults)
+
+
+def _side_bet_paid(seen: Evidence, bet: SideBet, noun: str) -> Outcome:
+    if not takes_side_bets(seen):
+        return NO_SIDE_BETS
+    return _paid(seen.rounds(lambda p: bet in p.round.bets.side), noun, f"side_bet_results.{bet}")
+
+
+PLAY_CHECKS = (dealer_rule, legal_actions, insurance_offers, split_rules, records)
+PAYOUT_CHECKS = (payouts, natural_payout, double_payout, split_payout, insurance_payout)
+SIDE_BET_CHECKS = (
+    perfect_pairs_payout,
+    twenty_one_plus_three_payout,
+    suited_trips_precision,
+    multipliers,
+    side_bet_independence,
+)

@@ -1,0 +1,95 @@
+"""What the tables state about themselves."""
+
+from collections.abc import Iterator
+
+from app.audit.checks.check import NO_SIDE_BETS, Outcome, check, exactly
+from app.audit.checks.play import takes_side_bets
+from app.audit.evidence import Evidence
+from app.audit.styles import odds_of
+from app.engine.money import ONE, read_amount, to_amount
+from app.engine.rules import serve_rules
+from app.engine.side_bets import SideBet
+from app.proof.config import TableVersion
+
+# In percent. Machines may differ in the last place of a shoe's edge, which is worked in floats.
+_SHOE_TOLERANCE = ONE // 10**8
+
+
+@check("Rounds run under the committed rules")
+def committed_rules(seen: Evidence) -> Outcome:
+    """Each table has its hashes, and each round is within the version that its pair committed."""
+    return exactly(seen.data.summary.rounds.total(), "rounds", seen.findings("rules", "limits"))
+
+
+@check("The tables state every rule and payout", steps=[11])
+def complete_config(seen: Evidence) -> Outcome:
+    """No rule, and no line of either pay table, is left to a default."""
+    versions = seen.data.versions()
+    faults = (f"{_name(v)} does not state {rule}" for v in versions for rule in _unstated(v))
+    return exactly(len(versions), "table versions with a round", faults)
+
+
+@check("The stated house edge is the true one", steps=[16])
+def stated_edge(seen: Evidence) -> Outcome:
+    """The edge that each table states is the one computed here from its rules alone, with no
+    figure or result taken from the server."""
+    versions, faults = seen.data.versions(), []
+    for version in versions:
+        rules = version.table.rules
+        true = odds_of(rules)["house_edge_percent"]
+        if abs(version.house_edge - to_amount(true)) > _SHOE_TOLERANCE * (
+            rules.decks != "infinite"
+        ):
+            stated = version.config["house_edge_percent"]
+            faults.append(f"{_name(version)} states {stated}%, and its rules give {true}%")
+    return exactly(len(versions), "table versions with a round", faults)
+
+
+@check("Each round has its table's edge and rebate", steps=[10])
+def effective_edge(seen: Evidence) -> Outcome:
+    """Every round's effective edge and rebate follow from the terms that were committed."""
+    return exactly(len(seen.data.rounds), "finished rounds", seen.findings("rebate"))
+
+
+@check("Perfect Pairs has its stated edge", tests=[22])
+def perfect_pairs_edge(seen: Evidence) -> Outcome:
+    """Its exact return, summed over every deal in fractions, gives the edge that is stated."""
+    return _side_bet_edge(seen, "perfect_pairs")
+
+
+@check("21+3 has its stated edge", tests=[23])
+def twenty_one_plus_three_edge(seen: Evidence) -> Outcome:
+    """Its exact return, summed over every deal in fractions, gives the edge that is stated."""
+    return _side_bet_edge(seen, "twenty_one_plus_three")
+
+
+def _side_bet_edge(seen: Evidence, bet: SideBet) -> Outcome:
+    if not takes_side_bets(seen):
+        return NO_SIDE_BETS
+    versions = [version for version in seen.data.versions() if version.table.limits.max_side_bet]
+    faults, edges = [], []
+    for version in versions:
+        odds = odds_of(version.table.rules)["side_bets"][bet]
+        stated, true = version.config["side_bet_edge_percent"][bet], odds["house_edge_percent"]
+        edges.append(f"The exact return is {odds['exact_return']}, an edge of {true}%.")
+        if read_amount(stated) != to_amount(true):
+            faults.append(f"{_name(version)} states {stated}%, and its pay table gives {true}%")
+    outcome = exactly(len(versions), "table versions with a round", faults)
+    return outcome._replace(summary=" ".join([*dict.fromkeys(edges), outcome.summary]))
+
+
+def _unstated(version: TableVersion) -> Iterator[str]:
+    stated = version.config["rules"]
+    for name, value in serve_rules(version.table.rules).items():
+        if name not in stated:
+            yield name
+        elif isinstance(value, dict):
+            yield from (f"{name}.{line}" for line in value if line not in stated[name])
+
+
+def _name(version: TableVersion) -> str:
+    return f"{version.config['table']} version {version.config['version']}"
+
+
+CHECKS = (committed_rules, complete_config, stated_edge, effective_edge)
+SIDE_BET_CHECKS = (perfect_pairs_edge, twenty_one_plus_three_edge)

@@ -1,0 +1,99 @@
+"""A capture's own lines, read back."""
+
+import io
+from collections import defaultdict
+from functools import cache
+from typing import IO, Any
+
+import orjson
+from pydantic import TypeAdapter, ValidationError
+
+from app.audit.answers import round_in
+from app.audit.capture_file import AnswerLine, LedgerEntry, LedgerLine, StartLine
+from app.proof.export_lines import AUDIT_PREFIX, Line, read_lines
+from app.proof.findings import Finding, Place
+from app.proof.kept import KeptReceipts
+from app.proof.record import RoundRecord
+from app.proof.signing import BadReceiptError, unverified_claims
+
+_SHAPES = {"audit_start": StartLine, "audit_answer": AnswerLine, "audit_ledger": LedgerLine}
+_RECEIPT_TYPES = ("commitment", "rotation", "round")
+
+
+class Transcript:
+    """It is empty for a plain export. Answers are kept as JSON, in a sixth of the memory."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.start: StartLine | None = None
+        self.ledger: list[LedgerEntry] = []
+        self.faults: list[Finding] = []
+        self.phase_of: dict[str, str] = {}  # By round id.
+        self.raw_answers: list[tuple[Place, bytes]] = []
+        self.seed_answers: list[tuple[Place, AnswerLine]] = []
+        self.by_round: defaultdict[str, list[int]] = defaultdict(list)
+        self._receipts: dict[str, None] = {}
+        for line in read_lines(stream):
+            if isinstance(line, Line) and line.type.startswith(AUDIT_PREFIX):
+                self._add(line)
+        if self.start is None and (self.raw_answers or self.ledger):
+            self.faults.append(Place().finding("format", "the audit_start line is missing"))
+
+    def answers_on(self, round_id: str) -> list[AnswerLine]:
+        indexes = self.by_round.get(round_id, [])
+        return [orjson.loads(self.raw_answers[index][1]) for index in indexes]
+
+    def kept_receipts(self) -> KeptReceipts | None:
+        text = "\n".join(self._receipts).encode()
+        return KeptReceipts(io.BytesIO(text)) if text else None
+
+    def _add(self, line: Line) -> None:
+        place = Place(line.number)
+        if line.type not in _SHAPES:
+            return
+        try:
+            data = _adapter(_SHAPES[line.type]).validate_python(line.data)
+            if line.type == "audit_answer":
+                self._add_answer(place, data)
+            elif line.type == "audit_ledger":
+                self.ledger += data["entries"]
+            elif self.start:
+                self.faults.append(place.finding("format", "there is a second audit_start line"))
+            else:
+                self.start = data
+        except ValidationError as error:
+            first = error.errors(include_url=False)[0]
+            field = ".".join(map(str, first["loc"]))
+            self.faults.append(place.finding("format", f"{field}: {first['msg']}", field))
+        except orjson.JSONEncodeError:
+            self.faults.append(place.finding("format", "the line is nested too deeply"))
+
+    def _add_answer(self, place: Place, line: AnswerLine) -> None:
+        if (record := round_in(line)) is not None:
+            # Only its known fields are replaced, since a leak would be in the others.
+            checked = _adapter(RoundRecord).validate_python(record)
+            record |= {name: checked[name] for name in checked if name not in ("dealer", "hands")}
+        self.raw_answers.append((place, orjson.dumps(line)))
+        if line["path"].startswith("/seeds"):
+            self.seed_answers.append((place, line))
+        if record is not None:
+            self.by_round[record["id"]].append(len(self.raw_answers) - 1)
+            if line["phase"]:
+                self.phase_of.setdefault(record["id"], line["phase"])
+        for name in ("receipt", "commitment_receipt"):
+            if (receipt := line["answer"].get(name)) is not None:
+                self._keep(place, name, receipt)
+
+    def _keep(self, place: Place, name: str, receipt: Any) -> None:
+        try:
+            is_text = isinstance(receipt, str) and receipt.isascii() and receipt.isprintable()
+            if not (is_text and unverified_claims(receipt).get("type") in _RECEIPT_TYPES):
+                raise BadReceiptError("it is of no known type")
+        except BadReceiptError as error:
+            self.faults.append(place.finding("signature", f"{name} is no receipt: {error}", name))
+        else:
+            self._receipts[receipt] = None
+
+
+@cache
+def _adapter(shape: type) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)

@@ -1,0 +1,32 @@
+"""Names for the reader."""
+
+from collections.abc import Mapping
+from typing import Any
+
+BET_NAMES = {"main": "Main bet", "perfect_pairs": "Perfect Pairs", "twenty_one_plus_three": "21+3"}
+STATUS_NAMES = {
+    "passed": "Passed",
+    "failed": "Failed",
+    "too_little_data": "Too little data",
+    "not_applicable": "Does not apply",
+}
+
+
+def chance(p: float) -> str:
+    return "< 0.000001" if p < 1e-6 else f"{p:.6f}" if p < 0.001 else f"{p:.3f}"
+
+
+def verdict_sentence(results: Mapping[str, Any]) -> str:
+    counts, total = results["counts"], len(results["checks"])
+    if results["verdict"] == "inconclusive":
+        return (
+            "No finished round has a revealed seed, so no card could be checked. "
+            "Play, rotate your seeds, and export again."
+        )
+    if results["verdict"] == "failed":
+        return f"{counts['failed']} of {total} checks failed."
+    rest = {"too_little_data": "had too little data", "not_applicable": "did not apply"}
+    parts = [f"{counts[status]} {words}" for status, words in rest.items() if counts[status]]
+    if not parts:
+        return f"All {total} checks passed."
+    return f"No check failed. Of {total}, {counts['passed']} passed, {' and '.join(parts)}."
