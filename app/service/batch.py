@@ -40,13 +40,15 @@ def run_batch(
     """Run jobs of different players. Those whose player is busy elsewhere get no outcome."""
     ids = sorted(job.player_id for job in jobs if job.player_id)
     busy = lock_players(connection, ids) if ids else set()
-    jobs = [job for job in jobs if job.player_id not in busy]
-    if not jobs:
-        return {}
     if not all(job.player_id for job in jobs):
         limit_lock_waits(connection)
         # Those that hold no lock go first, before others have changed accounts in memory.
         jobs = sorted(jobs, key=lambda job: bool(job.player_id))
+    # A job that ran out of time before it had its lock must not run: its retry may have been
+    # refused meanwhile. From here on, a retry waits for the lock.
+    jobs = [job for job in jobs if job.player_id not in busy and not job.answer.done()]
+    if not jobs:
+        return {}
     accounts = load_accounts(connection, [id_ for id_ in ids if id_ not in busy]) if ids else {}
     keys = [job.key.key for job in jobs if job.key]
     kept = find_answers(connection, keys) if keys else {}

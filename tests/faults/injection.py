@@ -57,6 +57,13 @@ def failing_commits(database, *, takes_effect, unless=()):
     return patch.object(dialect, "do_commit", fail)
 
 
+def cut_connections(postgres):
+    postgres.psql(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+        "WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
+    )
+
+
 def contents(site):
     """Every row of the database."""
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from app.engine.money import ONE
 from app.engine.round import Bets
+from app.service import runner
 from app.service.house import open_house
 from app.service.play import deal_round
 from app.service.players import admit_player, revoke_tokens
@@ -129,6 +130,31 @@ def test_a_token_can_be_issued_in_the_batch_that_changes_its_player(site, change
             run_for(house, ids[0], *change), house.run(lambda tx: admit_player(tx, "0"))
         )
         assert [type(answer) for answer in answers] == [bytes, bytes]
+
+    with_players(site, scenario)
+
+
+def test_a_command_that_was_given_up_on_does_not_run_after_its_retry_was_refused(site, monkeypatch):
+    async def scenario(house, ids):
+        write, reachable = house.database.write, asyncio.Event()
+
+        async def write_late(*arguments):
+            await reachable.wait()
+            return await write(*arguments)
+
+        def debit(at):
+            return run_for(at, ids[0], transfer, "USD", -1001 * ONE, None)
+
+        with monkeypatch.context() as patched, pytest.raises(RefusedError, match="unknown"):
+            patched.setattr(house.database, "write", write_late)
+            patched.setattr(runner, "PATIENCE_SECONDS", 0.05)
+            await debit(house)
+        async with open_house(site.settings()) as replica:
+            with pytest.raises(RefusedError, match="the balance is 1000"):
+                await debit(replica)
+            await credit(replica, ids[0])
+        reachable.set()
+        assert balances([await credit(house, ids[0])]) == ["1002"]
 
     with_players(site, scenario)
 

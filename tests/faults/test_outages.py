@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from app.client import ApiError
+from tests.faults.injection import cut_connections
 from tests.support.playing import balance, open_round, refused
 from tests.support.postgres import AS_POSTGRES, Postgres, postgres_bin, postgres_owned_directory
 from tests.support.servers import ServerThread
@@ -99,7 +100,8 @@ def small_disk():
 @pytest.fixture(scope="module")
 def own_postgres(require, tmp_path_factory):
     require(postgres_bin(), "Postgres")
-    with Postgres() as cluster:
+    # Vacuuming could free some of a full disk.
+    with Postgres(autovacuum="off") as cluster:
         yield cluster, Site(tmp_path_factory.mktemp("outages"), cluster.url()).prepare()
 
 
@@ -191,6 +193,7 @@ def test_postgres_with_its_tables_on_a_full_disk(small_disk, own_postgres):
     cluster, site = own_postgres
     with small_disk(32) as disk:
         cluster.psql(f"CREATE TABLESPACE small LOCATION '{disk}'")
+        cut_connections(cluster)
         cluster.psql("CREATE DATABASE small TEMPLATE postgres TABLESPACE small", "template1")
         try:
             with ServerThread(Site(site.directory, cluster.url("small")), seed=3) as server:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from app.client import PlayerClient
 from tests.support.forgery_verdict import verdict
+from tests.support.servers import plain_http
 
 
 class Discrepancy(NamedTuple):
@@ -18,13 +19,15 @@ def check_player(server, history):
     """Returns the discrepancies, and how many rounds passed the verifier."""
     commands = history.commands()
     done = [command for command in commands if command.acknowledged]
-    player, export = server.client(PlayerClient, history.token), io.BytesIO()
-    player.export(export)
+    export = io.BytesIO()
+    with PlayerClient(server.url, history.token, patience=120, transport=plain_http()) as player:
+        balances = player.me()["balances"]
+        ledger = list(player.items("/ledger", limit=500))[::-1]
+        pairs = list(player.items("/seeds/history"))[::-1]
+        player.export(export)
     receipts = "\n".join(filter(None, (command.answer.get("receipt") for command in done)))
     proof = verdict(export.getvalue(), kept=receipts.encode())
     stored = [checked.record for checked in proof.rounds]
-    ledger = list(player.items("/ledger", limit=500))[::-1]
-    pairs = list(player.items("/seeds/history"))[::-1]
 
     told = defaultdict(list)
     for command in done:
@@ -41,7 +44,7 @@ def check_player(server, history):
         "rounds": _rounds(told, stored),
         "proof": _proof(proof),
         "ledger": _ledger(told, ledger),
-        "balances": _balances(done, told, player.me()["balances"]),
+        "balances": _balances(done, told, balances),
     }
     found = [
         Discrepancy(check, f"player {history.player_id}: {detail}")

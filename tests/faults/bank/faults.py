@@ -7,6 +7,8 @@ import time
 from collections import Counter
 from contextlib import closing
 
+from tests.faults.injection import cut_connections
+
 _DROPPED_IN_A_BURST = 40
 
 
@@ -45,10 +47,7 @@ class Faults:
 
     def cut_connections(self):
         for _ in range(3):
-            self._postgres.psql(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-                "WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
-            )
+            cut_connections(self._postgres)
 
     def hold_the_write_lock(self):
         file = self._servers[0].site.settings().database
