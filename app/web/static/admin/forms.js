@@ -28,19 +28,17 @@ export function Field({ label, hint, problem, changed, options, ...attributes })
   const control = { id, "aria-describedby": note && `${id}-note`, ...attributes };
   return html`<div class="field ${changed ? "changed" : ""}">
     <label for=${id}>${label}</label>
-    ${
-      options
-        ? html`<select ...${control}>
+    ${options
+      ? html`<select ...${control}>
           ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
         </select>`
-        : html`<input
+      : html`<input
           autocomplete="off"
           autocapitalize="off"
           spellcheck=${false}
           aria-invalid=${Boolean(problem)}
           ...${control}
-        />`
-    }
+        />`}
     ${note && html`<p id="${id}-note" class="hint ${problem ? "bad" : "muted"}">${note}</p>`}
   </div>`;
 }

@@ -78,11 +78,9 @@ function Pages({ first, busy, path, query, table }) {
   return html`<div class="stack" aria-busy=${busy}>
     <${DataTable} rows=${items} ...${table} />
     <${Problem} error=${error} />
-    ${
-      next &&
-      html`<button class="more small" disabled=${busy} onClick=${showMore}>
+    ${next &&
+    html`<button class="more small" disabled=${busy} onClick=${showMore}>
       Show more
-    </button>`
-    }
+    </button>`}
   </div>`;
 }

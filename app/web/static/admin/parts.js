@@ -93,8 +93,8 @@ export function Changes({ changes }) {
   return html`<ul class="changes">
     ${changes.map(
       ({ label, ...values }) => html`<li>
-      <span>${label}</span> <${Shift} ...${values} />
-    </li>`,
+        <span>${label}</span> <${Shift} ...${values} />
+      </li>`,
     )}
   </ul>`;
 }

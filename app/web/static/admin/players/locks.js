@@ -36,7 +36,9 @@ export function Locks({ player, opener }) {
       </button>
     </li>`;
   }
-  return html`<${Panel} title="Locks"><ul class="locks">${Object.entries(LOCK_KINDS).map(row)}</ul><//>`;
+  return html`<${Panel} title="Locks">
+    <ul class="locks">${Object.entries(LOCK_KINDS).map(row)}</ul>
+  <//>`;
 }
 
 function LockDialog({ player, kind, onDone, onClose }) {

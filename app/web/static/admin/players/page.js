@@ -34,51 +34,37 @@ export function PlayerPage({ id, tab }) {
   const [dialog, open] = useDialog();
   const player = loaded.data;
   const opener = (Component, props) => () => open(Component, { player, onDone, ...props });
-  const list = tab ?? "rounds";
 
-  const actions = html`${
-    player?.external_id &&
-    html`<button onClick=${opener(LaunchDialog)}>
-    Launch link
-  </button>`
-  }
-    <button onClick=${opener(RevokeDialog)}>Revoke tokens</button>`;
-  const body = () =>
-    html`${
-      player.active_round &&
-      html`<p class="notice">
-        A round is open at ${player.active_round.table}: ${roundLink(player.active_round.id)}
-      </p>`
-    }
+  const actions = [
+    player?.external_id && html`<button onClick=${opener(LaunchDialog)}>Launch link</button>`,
+    html`<button onClick=${opener(RevokeDialog)}>Revoke tokens</button>`,
+  ];
+  const body = ({ active_round: round }) =>
+    html`${round && html`<p class="notice">A round is in play: ${roundLink(round.id)}</p>`}
       <div class="columns">
         <${Wallet} player=${player} opener=${opener} />
         <${Locks} player=${player} opener=${opener} />
       </div>
       <${Tabs} label="Player" base="#/players/${id}" tabs=${TABS} current=${tab} />
-      ${
-        tab === "log"
-          ? html`<${Log} subject=${id} revision=${revision} />`
-          : html`<${PagedTable}
-            key=${list}
-            path="/admin/players/${id}/${list}"
-            revision=${revision}
-            ...${LISTS[list]}
-          />`
-      }`;
+      <${Activity} id=${id} list=${tab ?? "rounds"} revision=${revision} />`;
 
   return html`<${Page}
     title=${player ? playerName(player) : "Player"}
     back=${["#/players", "Players"]}
     badges=${player && lockBadges(player)}
-    summary=${
-      player &&
-      html`<span class="row small">
+    summary=${player &&
+    html`<span class="row small">
       <code>${id}</code> Joined ${time(player.created_at)} UTC
-    </span>`
-    }
+    </span>`}
     actions=${player && actions}
   >
     <${Loaded} from=${loaded}>${body}<//>
     ${dialog}
   <//>`;
+}
+
+function Activity({ id, list, revision }) {
+  if (list === "log") return html`<${Log} subject=${id} revision=${revision} />`;
+  const path = `/admin/players/${id}/${list}`;
+  return html`<${PagedTable} key=${list} path=${path} revision=${revision} ...${LISTS[list]} />`;
 }

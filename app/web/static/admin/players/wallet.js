@@ -21,6 +21,9 @@ const isDebit = ({ amount }) => amount.startsWith("-");
 const size = ({ amount, currency }) => `${showAmount(amount.replace("-", ""))} ${currency}`;
 const described = (body) => `${isDebit(body) ? "debit" : "credit"} of ${size(body)}`;
 
+const balance = ([currency, amount]) =>
+  html`<li>${money(amount)} <span class="muted">${currency}</span></li>`;
+
 export function Wallet({ player, opener }) {
   const tables = useGet("/blackjack/tables").data;
   const undecided = useStored(slotOf(player));
@@ -42,24 +45,16 @@ export function Wallet({ player, opener }) {
   const actions = [button("Credit", false, [...all]), button("Debit", true, own)];
 
   return html`<${Panel} title="Balances" actions=${actions}>
-    ${
-      undecided &&
-      html`<div class="notice warn spread">
+    ${undecided &&
+    html`<div class="notice warn spread">
       <p>A ${described(undecided.body)} is not confirmed yet.</p>
       <button class="small" onClick=${opener(TransferDialog)}>Settle it</button>
-    </div>`
-    }
-    ${
-      held.length
-        ? html`<ul class="balances" aria-label="Balances">
-          ${held.map(
-            ([currency, amount]) => html`<li>
-            ${money(amount)} <span class="muted">${currency}</span>
-          </li>`,
-          )}
+    </div>`}
+    ${held.length
+      ? html`<ul class="balances" aria-label="Balances">
+          ${held.map(balance)}
         </ul>`
-        : html`<p class="muted">No funds yet.</p>`
-    }
+      : html`<p class="muted">No funds yet.</p>`}
     ${allowances.length > 0 && html`<${Facts} facts=${Object.fromEntries(allowances)} />`}
   <//>`;
 }

@@ -76,8 +76,8 @@ function Plot({ points, right }) {
   return html`${ticks.map(gridLine)}
     ${labelled.map(
       (date) => html`<text x=${x(date)} y=${HEIGHT - 6} text-anchor="middle">
-      ${day(date)}
-    </text>`,
+        ${day(date)}
+      </text>`,
     )}
     <polygon class="band" points=${[...across("high"), ...across("low").reverse()].join(" ")} />
     <polyline class="theory" points=${across("theory").join(" ")} />

@@ -1,3 +1,4 @@
+import { saveFile } from "../../shared/download.js";
 import { html } from "../../shared/html.js";
 import { useState } from "../../vendor/preact-hooks.js";
 import { count, money, percent, signedMoney } from "../figures.js";
@@ -36,7 +37,7 @@ export function ReturnsPage() {
       query: { ...query, format: "csv" },
       blob: true,
     });
-    save(csv, `fairjack-${report.data.first_day}-to-${report.data.last_day}.csv`);
+    saveFile(csv, `fairjack-${report.data.first_day}-to-${report.data.last_day}.csv`);
   });
 
   const rows = report.data?.rows ?? [];
@@ -66,15 +67,13 @@ export function ReturnsPage() {
         options=${[["", "All tables"], ...tables.map(({ table }) => [table, table])]}
         ...${filter("table")}
       />
-      ${
-        currency &&
-        html`<${Field}
+      ${currency &&
+      html`<${Field}
         label="Currency"
         value=${currency}
         options=${currencies.map((each) => [each, each])}
         onChange=${(event) => setChosen(event.target.value)}
-      />`
-      }
+      />`}
     </div>
     <${Loaded} from=${report}>
       ${() =>
@@ -121,27 +120,19 @@ function Returns({ currency, rows }) {
   />`;
 
   return html`<${Facts} kind="tiles" facts=${tiles} />
-    ${
-      points.length > 0 &&
-      html`<${Panel} title="Return to player, in ${currency}" actions=${toggle}>
+    ${points.length > 0 &&
+    html`<${Panel} title="Return to player, in ${currency}" actions=${toggle}>
         <${ReturnChart} points=${points} />
         <p class="muted small">
-          Before rebates. With optimal play and many rounds, about 95 days in 100 fall within the band.
-          Players’ mistakes pull the actual return below it.
+          Before rebates. With optimal play and many rounds, about 95 days in 100 fall within the
+          band. Players’ mistakes pull the actual return below it.
         </p>
       <//>
-      <${DataTable} label="Returns by day" columns=${COLUMNS} rows=${[...points].reverse()} />`
-    }`;
+      <${DataTable} label="Returns by day" columns=${COLUMNS} rows=${[...points].reverse()} />`}`;
 }
 
 function busiestFirst(rows) {
   const rounds = new Map();
   for (const row of rows) rounds.set(row.currency, (rounds.get(row.currency) ?? 0) + row.rounds);
   return [...rounds.keys()].sort((a, b) => rounds.get(b) - rounds.get(a));
-}
-
-function save(blob, name) {
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -19,12 +19,10 @@ export function RoundPage({ id }) {
   const actions =
     round &&
     !round.void &&
-    html`${
-      isOpen(round) &&
-      html`<button onClick=${opener(FinishDialog)}>
+    html`${isOpen(round) &&
+    html`<button onClick=${opener(FinishDialog)}>
       Finish idle round
-    </button>`
-    }
+    </button>`}
       <button class="danger" onClick=${opener(VoidDialog)}>Void round</button>`;
 
   return html`<${Page}

@@ -47,9 +47,9 @@ export function Editor({ name, base, isNew, onPublished, onRival, children }) {
   else if (after.error) pending = inFormWords(after.error).message;
   const edgeShift = edge
     ? html`<${Shift}
-      before=${isNew ? undefined : percent(base.house_edge_percent)}
-      after=${percent(edge)}
-    />`
+        before=${isNew ? undefined : percent(base.house_edge_percent)}
+        after=${percent(edge)}
+      />`
     : html`<span class=${wrongField || after.error ? "bad" : "muted"}>${pending}</span>`;
   const edited = new Set([...changes.map(({ field }) => field), ...Object.keys(problems)]).size;
   const state = edited ? `${counted(edited, "change")} to publish` : "No changes";
@@ -63,24 +63,20 @@ export function Editor({ name, base, isNew, onPublished, onRival, children }) {
           <span>${edge && "House edge "}${edgeShift}</span>
         </p>
         <div class="row">
-          ${
-            Object.keys(edits).length > 0 &&
-            html`<button type="button" class="quiet" onClick=${() => store(slot, null)}>
-              Discard
-            </button>`
-          }
+          ${Object.keys(edits).length > 0 &&
+          html`<button type="button" class="quiet" onClick=${() => store(slot, null)}>
+            Discard
+          </button>`}
           <button class="primary" aria-disabled=${!isNew && !edited}>Review and publish</button>
         </div>
       </div>
     </form>
-    ${
-      reviewing &&
-      html`<${PublishDialog}
+    ${reviewing &&
+    html`<${PublishDialog}
       ...${{ name, base, table, changes, edgeShift, isNew, onRival }}
       onPublished=${published}
       onClose=${() => setReviewing(false)}
-    />`
-    }`;
+    />`}`;
 }
 
 /** The odds as published, and as edited. Until the latter come, the last ones stand in. */

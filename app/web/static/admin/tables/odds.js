@@ -12,15 +12,13 @@ export function OddsPanels({ before, after: { data: odds, error, reload }, table
   const retry = html`<button type="button" class="small" onClick=${reload}>Try again</button>`;
   return html`<div class="odds stack">
     <${Problem} error=${error?.status !== 422 && error}>${retry}<//>
-    ${
-      odds &&
-      html`<div class="stack" aria-busy=${stale}>
+    ${odds &&
+    html`<div class="stack" aria-busy=${stale}>
       <${Panel} title="House edge"><${Edges} ...${{ before, odds, table }} /><//>
       <${Panel} title="Strategy chart">
         <${StrategyChart} chart=${odds.strategy} before=${before?.strategy} />
       <//>
-    </div>`
-    }
+    </div>`}
   </div>`;
 }
 
@@ -53,12 +51,10 @@ function Edges({ before, odds, table: { limits, rebate } }) {
   return html`<div>
       <p class="headline">${edge(before?.house_edge_percent, main)}</p>
       <p class="muted small">
-        ${
-          main.startsWith("-") &&
-          html`<strong class="bad">
+        ${main.startsWith("-") &&
+        html`<strong class="bad">
           These rules favour the player. 
-        </strong>`
-        }
+        </strong>`}
         Per initial bet, under optimal play.
       </p>
     </div>

@@ -26,36 +26,30 @@ export function TablePage({ id: name, tab }) {
   const [dialog, open] = useDialog();
   const config = loaded.data;
   const pause = config?.pause;
+  const verb = pause ? "Resume" : "Pause";
   const toggle = () => open(pause ? ResumeDialog : PauseDialog, { name, onDone: loaded.reload });
 
   return html`<${Page}
     title=${name}
     back=${BACK}
     badges=${config && [statusBadge(config), badge(`Version ${config.version}`)]}
-    actions=${
-      config &&
-      html`<button onClick=${toggle}>
-      ${pause ? "Resume" : "Pause"} table
-    </button>`
-    }
+    actions=${config && html`<button onClick=${toggle}>${verb} table</button>`}
   >
-    ${
-      pause &&
-      html`<p class="notice warn">
+    ${pause &&
+    html`<p class="notice warn">
       <strong>Paused: ${pause.reason}</strong><br />${restrictionTerms(pause)}
-    </p>`
-    }
+    </p>`}
     <${Tabs} label="Table" base="#/tables/${name}" tabs=${TABS} current=${tab} />
     <${Loaded} from=${loaded}>
       ${() =>
         tab
           ? html`<${History} name=${name} />`
           : html`<${Editor}
-            name=${name}
-            base=${config}
-            onPublished=${loaded.replace}
-            onRival=${loaded.replace}
-          />`}
+              name=${name}
+              base=${config}
+              onPublished=${loaded.replace}
+              onRival=${loaded.replace}
+            />`}
     <//>
     ${dialog}
   <//>`;

@@ -50,12 +50,10 @@ export function PublishDialog(props) {
   >
     ${rival && html`<${Rival} ...${rival} />`}
     <div class="review stack">
-      ${
-        isNew &&
-        html`<p class="muted">
+      ${isNew &&
+      html`<p class="muted">
         A copy of ${base.table}${changes.length ? ", except:" : "."}
-      </p>`
-      }
+      </p>`}
       ${changes.length > 0 && html`<${Changes} changes=${changes} />`}
       <p class="spread"><strong>House edge</strong>${edgeShift}</p>
     </div>

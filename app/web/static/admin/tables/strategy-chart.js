@@ -29,8 +29,8 @@ export function StrategyChart({ chart, before }) {
             <tr>${[title, ...UP_CARDS].map((text) => html`<th scope="col">${text}</th>`)}</tr>
             ${rows.map(
               ({ label, cells }) => html`<tr>
-              <th scope="row">${label}</th>${cells.map(cell)}
-            </tr>`,
+                <th scope="row">${label}</th>${cells.map(cell)}
+              </tr>`,
             )}
           </tbody>`,
       )}
