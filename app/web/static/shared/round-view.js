@@ -50,7 +50,7 @@ export function PlayerHands({ round, layout: { hands, active, settled } }) {
         ${total && html`<span class="tag total">${total}</span>`}
         ${result
           ? html`<span class="tag ${TONES[result] ?? "lost"}">${RESULTS[result]}</span>`
-          : isSplit && html`<span class="tag stake">Bet ${showAmount(stake)}</span>`}
+          : isSplit && !settled && html`<span class="tag stake">Bet ${showAmount(stake)}</span>`}
       </p>
     </div>`;
   };

@@ -11,7 +11,9 @@ const guest = browserSlot("guest");
 export function takeLaunch() {
   const fragment = new URLSearchParams(location.hash.slice(1));
   if (!fragment.has("token")) return false;
-  launched.set({ token: fragment.get("token").trim(), table: fragment.get("table") });
+  // A mangled token must still fit in a header, for the server to refuse it.
+  const token = encodeURIComponent(fragment.get("token").trim());
+  launched.set({ token, table: fragment.get("table") });
   history.replaceState(null, "", location.pathname + location.search);
   return true;
 }

@@ -55,7 +55,7 @@ export function Actions({ game, waiting }) {
       <button class="quiet small" aria-pressed=${hinting} onClick=${toggleHints}>
         <${Icon} name="hint" />Hint
       </button>
-      <p aria-live="polite">${hint && html`Best play: <strong>${ACTIONS[hint]}</strong>`}</p>
+      <p aria-live="polite">${hint && html`Best: <strong>${ACTIONS[hint]}</strong>`}</p>
     </div>
   </div>`;
 }

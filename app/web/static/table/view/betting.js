@@ -2,16 +2,19 @@
 
 import { showAmount } from "../../shared/amounts.js";
 import { html } from "../../shared/html.js";
-import { useMemo, useState } from "../../vendor/preact-hooks.js";
+import { useMemo, useRef, useState } from "../../vendor/preact-hooks.js";
 import * as bets from "../play/bets.js";
 import { Chip } from "./chips.js";
 import { press, useFallbackFocus } from "./press.js";
 
 /** The bets for the next round, which start as those of the last, and the spot being filled. */
 export function useBetting(table, round, balance) {
+  // New rules clear the felt, but not the bets.
+  const lastId = useRef();
+  lastId.current = round?.id ?? lastId.current;
   const start = useMemo(
     () => ({ draft: round ? bets.draftOf(round) : bets.openingDraft(table, balance), spot: "main" }),
-    [table.table, table.currency, round?.id],
+    [table.table, table.currency, lastId.current],
   );
   const [edited, setEdited] = useState({});
   const now = edited.start === start ? edited : start;
@@ -54,7 +57,6 @@ export function BetControls({ game, betting }) {
   }
 
   return html`<div class="controls betting">
-    ${problem && html`<p class="notice warn bet-problem" id="bet-problem" role="alert">${problem}</p>`}
     <div class="rack" role="group" aria-label="Chips">
       ${bets.chipsOf(table).map(
         (chip, rank) =>
@@ -74,7 +76,7 @@ export function BetControls({ game, betting }) {
           placeholder="0"
           value=${draft[spot] ?? ""}
           aria-invalid=${Boolean(problem)}
-          aria-describedby=${problem && "bet-problem"}
+          aria-describedby=${problem && "notices"}
           onInput=${(event) => betting.type(event.target.value)}
           onFocus=${(event) => event.target.select()}
           onKeyDown=${dealOnEnter}

@@ -17,12 +17,12 @@ export function Chip({ rank, amount, level = 0 }) {
   </span>`;
 }
 
-/** An amount as a pile of the table's chips, with the whole amount on the top one. */
+/** An amount as a pile of the table's chips, the largest on top, with the whole amount on it. */
 export function Pile({ amount, chips }) {
   const ranks = [];
   let left = amount;
   for (let rank = chips.length - 1; rank >= 0; rank -= 1) {
-    for (; left >= chips[rank] && ranks.length < TALLEST; left -= chips[rank]) ranks.push(rank);
+    for (; left >= chips[rank] && ranks.length < TALLEST; left -= chips[rank]) ranks.unshift(rank);
   }
   if (!ranks.length) ranks.push(0);
   return html`<span class="pile" aria-hidden="true">

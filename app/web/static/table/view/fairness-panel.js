@@ -78,7 +78,7 @@ function Rotation({ game }) {
       />
     </label>
     <p id="seed-note" class="small muted" hidden=${!typed && !me.active_round}>${note}</p>
-    <button class="primary" ...${press(rotate, unavailable)}>Rotate seeds and check my rounds</button>
+    <button class="primary" ...${press(rotate, unavailable)}>Rotate seeds and check</button>
     <div role="status">
       ${outcome === "done" && html`<p class="small muted">You are on a new pair of seeds.</p>`}
       ${outcome === "refused" && problem && html`<p class="notice warn">${problem}</p>`}

@@ -12,6 +12,7 @@ import { PayTable, showEdge } from "./rules.js";
 
 const NO_CARDS = { dealer: [], hands: [{ cards: [] }] };
 const CARDS_IN_THE_DEAL = 4;
+const REBATE_PLACES = 2; // More than a bet has: a rebate is about a hundredth of one.
 
 export function Felt({ table, round, layout, playing, betting }) {
   const cards = layout ?? NO_CARDS;
@@ -26,6 +27,7 @@ export function Felt({ table, round, layout, playing, betting }) {
   else if (layout?.settled) news = html`<${Result} key=${round.id} round=${round} table=${table} />`;
 
   const { min_bet: least, max_bet: most } = table.limits;
+  const insured = playing && round.insurance?.amount_placed;
   const chosen = !playing && betting.spot;
   return html`<section class="rail" aria-label="The table">
     <div class="cloth ${chosen && chosen !== "main" ? "choosing-side" : ""}">
@@ -58,9 +60,8 @@ export function Felt({ table, round, layout, playing, betting }) {
             onChoose=${playing ? null : () => betting.select(spot)}
           />`,
         )}
-        ${playing && round.insurance &&
-        html`<span class="tag stake insured">Insured for ${showAmount(round.insurance.amount_placed)}</span>`}
       </div>
+      ${insured && html`<p class="tag stake insured">Insured: ${showAmount(insured)}</p>`}
     </div>
   </section>`;
 }
@@ -103,22 +104,23 @@ function Lettering({ rules, dimmed }) {
 
 function InsuranceOffer({ round, table }) {
   const cost = `${showAmount(parseAmount(round.amount) / 2n)} ${round.currency}`;
+  const pays = paysAs(table.rules.insurance_multiplier).toLowerCase();
   return html`<div class="plaque offer">
     <h2>Insurance?</h2>
     <p>
-      The dealer shows an ace. Insurance costs ${cost} and pays${" "}
-      ${paysAs(table.rules.insurance_multiplier)} if the dealer has blackjack.
+      It costs <b>${cost}</b>, and pays <b>${pays}</b> if the dealer has blackjack.
       ${!round.available_actions.includes("insurance") && " Your balance does not cover it."}
     </p>
   </div>`;
 }
 
 function Result({ round, table }) {
-  const [net, places] = [netOf(round), placesOf(table)];
+  const places = placesOf(table) + REBATE_PLACES;
+  // The rebate has a line of its own, so that a push still reads as a push.
+  const net = netOf(round) - parseAmount(round.rebate);
   const lines = round.void ? [] : resultLines(round);
   const notice = intervention(round);
-  const isWin = !round.void && parseAmount(round.amount_won) > parseAmount(round.amount_wagered);
-  return html`<div class="plaque result ${isWin ? "winning" : ""}" role="group" aria-label="Result">
+  return html`<div class="plaque result ${net > 0n ? "winning" : ""}" role="group" aria-label="Result">
     <h2>
       ${headline(round)}${" "}
       ${net !== 0n && html`<span class="number ${toneOf(net)}">${showNet(net, places)}</span>`}

@@ -40,7 +40,7 @@ export function Room({ game, onEnded }) {
     <main aria-busy=${busy || dealing}>
       <${Felt} table=${table} round=${round} layout=${layout} playing=${playing} betting=${betting} />
       <div class="dock">
-        <${Notices} game=${game} playing=${playing} onOpen=${setPanel} />
+        <${Notices} game=${game} playing=${playing} betProblem=${!playing && betting.problem} onOpen=${setPanel} />
         ${playing
           ? html`<${Actions} game=${game} waiting=${busy || dealing} />`
           : html`<${BetControls} game=${game} betting=${betting} />`}
@@ -74,7 +74,7 @@ function Bar({ game, balance, onOpen }) {
     </button>
     <p class="balance number" title=${showAmount(balance)}>
       <span>Balance <span>${table.currency}</span></span>
-      <strong>${showAmount(balance, placesOf(table))}</strong>
+      <strong key=${`${balance}`}>${showAmount(balance, placesOf(table))}</strong>
     </p>
     <button class="quiet tool" aria-haspopup="dialog" onClick=${() => onOpen("history")}>
       <${Icon} name="history" /><span>History</span>
@@ -86,7 +86,7 @@ function Bar({ game, balance, onOpen }) {
   </header>`;
 }
 
-function Notices({ game, playing, onOpen }) {
+function Notices({ game, playing, betProblem, onOpen }) {
   const { problem, reconnecting, busy } = game.state;
   const { journal, reports } = game.witness;
   const closed = !playing && restriction(game.state);
@@ -96,11 +96,11 @@ function Notices({ game, playing, onOpen }) {
       ${label && html`<button class="small" onClick=${onClick}>${label}</button>`}
     </div>`;
   const toFairness = () => onOpen("fairness");
-  return html`<div class="notices" role="alert">
+  return html`<div class="notices" id="notices" role="alert">
     ${reports[0]?.failures.length > 0 && notice("bad", "A fairness check has failed.", "See why", toFairness)}
     ${journal.hasUnsaved &&
     notice("warn", "This browser will not store your receipts. Export them before you leave.", "Export…", toFairness)}
-    ${closed && notice("warn", closed)}
+    ${closed && notice("warn", closed)} ${betProblem && notice("warn", betProblem)}
     ${reconnecting && busy && notice("warn", "No answer yet. Asking again…")}
     ${problem &&
     (game.line.pending

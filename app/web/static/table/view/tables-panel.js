@@ -43,7 +43,7 @@ function TableCard({ table, me, children }) {
       ${children}
     </div>
     <dl class="figures number">
-      <div><dt>${table.rebate ? "Edge before rebate" : "House edge"}</dt><dd>${showEdge(table.house_edge_percent)}</dd></div>
+      <div><dt>${table.rebate ? "Base edge" : "House edge"}</dt><dd>${showEdge(table.house_edge_percent)}</dd></div>
       <div><dt>Bets</dt><dd>${showAmount(limits.min_bet)} – ${showAmount(limits.max_bet)}</dd></div>
       <div><dt>Your ${currency}</dt><dd>${showAmount(me.balances[currency] ?? "0", placesOf(table))}</dd></div>
     </dl>
@@ -80,7 +80,7 @@ export function ChangePanel({ game, change: { before, after } }) {
       </tbody>
     </table>
     <div class="row">
-      <button class="primary" ...${press(() => game.acceptChange(), game.state.busy)}>Rotate seeds and play on</button>
+      <button class="primary" autofocus ...${press(() => game.acceptChange(), game.state.busy)}>Rotate seeds and play on</button>
       <button class="quiet" onClick=${() => game.dismissChange()}>Not now</button>
     </div>
   <//>`;

@@ -1,0 +1,19 @@
+import pytest
+
+from tests.web.table.seat import Seat
+
+
+@pytest.fixture
+def sit(new_page, sqlite_server):
+    """Launches the table for a new player. Options are those of `new_page`."""
+
+    def launch(funds="1000", table=None, **options):
+        player = sqlite_server.player(funds, rotate=False)
+        return Seat(new_page(**options), sqlite_server, player).launch(table)
+
+    return launch
+
+
+@pytest.fixture
+def seat(sit):
+    return sit()

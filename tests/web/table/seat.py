@@ -1,0 +1,106 @@
+"""A player at the table page, who acts only through what the page shows."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.servers import client_seed_for
+
+expect.set_options(timeout=15_000)
+
+DEAL, ROTATE = re.compile(r"/api/v2/blackjack$"), "**/seeds/rotate"
+
+# Cards come in the order player, hole, player, up, and then as they are drawn.
+LOW_HAND = "2-4 7-9 2-4 T 2-5"  # The player can hit and play on.
+WINNING_HAND = "T 7-9 T T"  # The player wins by standing.
+
+
+class Seat:
+    def __init__(self, page, server, player):
+        self.page, self.server, self.player = page, server, player
+        self.panel = page.get_by_role("dialog")
+        self.felt = page.get_by_role("region", name="The table")
+        self.result = self.felt.get_by_role("group", name="Result")
+        self.notices = page.locator(".notices")
+        self.balance = page.locator(".balance strong")
+        self.report = self.panel.get_by_role("region", name="Check").first
+
+    def launch(self, table=None):
+        fragment = f"token={self.player.token}" + (f"&table={table}" if table else "")
+        self.page.goto(f"{self.server.url}/#{fragment}")
+        return self.settle()
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def settle(self):
+        self.page.locator(".room main[aria-busy=false]").wait_for(state="attached")
+        return self
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=re.compile(f"^{re.escape(name)}\\b"))
+
+    def press(self, *names):
+        for name in names:
+            self.button(name).click()
+            self.settle()
+
+    def close_panel(self):
+        self.page.keyboard.press("Escape")
+        self.panel.wait_for(state="detached")
+
+    def rotate(self, client_seed=""):
+        """Leaves the fairness panel open."""
+        self.button("Fairness").click()
+        self.panel.get_by_label("Next client seed").fill(client_seed)
+        self.press("Rotate seeds and check")
+
+    def rig(self, pattern, decks="infinite"):
+        """Types the client seed under which the next round has these cards."""
+        server_seed = self.server.seeds.by_hash[self.player.get("/seeds")["next_server_seed_hash"]]
+        self.rotate(client_seed_for(server_seed, pattern, decks))
+        self.close_panel()
+
+    def bet(self, amount, spot="Bet"):
+        self.button(f"{spot} circle").click()
+        self.page.get_by_role("textbox", name=spot).fill(amount)
+
+    def deal(self, pattern=None, amount="10"):
+        if pattern:
+            self.rig(pattern)
+        self.page.get_by_role("textbox").fill(amount)
+        self.press("Deal")
+
+    def finish(self):
+        while round_ := self.player.me()["active_round"]:
+            self.press("Stand" if "stand" in round_["available_actions"] else "No insurance")
+
+    def cards(self, hand="Player’s hand"):
+        cards = self.felt.get_by_role("group", name=hand).locator("playing-card")
+        return cards.evaluate_all("cards => cards.map((card) => card.getAttribute('card'))")
+
+    def rounds(self):
+        """As the server has them, newest first."""
+        return self.player.get("/blackjack")["items"]
+
+    def export(self):
+        """The history and the receipts that one click saves, with the fairness panel open."""
+        downloads = []
+        self.page.on("download", lambda download: downloads.append(download))
+        with self.page.expect_download(lambda file: file.suggested_filename.endswith(".jsonl")):
+            self.button("Export history").click()
+        files = {file.suggested_filename: file.path().read_bytes() for file in downloads}
+        name = f"fairjack-{self.player.id}"
+        return files[f"{name}.jsonl"], files[f"{name}-receipts.txt"]
+
+    def alter(self, url, edit):
+        """Changes the next answer from `url` on its way to the browser."""
+
+        def relay(route):
+            response = route.fetch()
+            answer = response.json()
+            edit(answer)
+            route.fulfill(response=response, json=answer)
+
+        self.page.route(url, relay, times=1)

@@ -1,0 +1,80 @@
+"""Getting to the table."""
+
+from playwright.sync_api import expect
+
+from tests.web.table.seat import WINNING_HAND, Seat
+
+# What a page on plain HTTP lacks. Loopback counts as secure, so the test takes them away.
+PLAIN_HTTP = """
+delete Crypto.prototype.subtle;
+delete Crypto.prototype.randomUUID;
+delete Navigator.prototype.storage;
+delete Navigator.prototype.locks;
+"""
+NO_STORAGE = """
+for (const name of ["localStorage", "sessionStorage", "indexedDB"]) {
+  Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError"); } });
+}
+"""
+
+
+def test_a_guest_is_dealt_in_with_one_click_on_a_light_page(page, demo_server, assert_accessible):
+    responses = []
+    page.on("response", lambda response: responses.append(response))
+    policy = page.goto(demo_server.url).headers["content-security-policy"]
+    seat = Seat(page, demo_server, None)
+    seat.button("Deal me in").wait_for()
+    assert_accessible(page)
+    seat.press("Deal me in")
+    expect(seat.balance).to_have_text("10,000")
+
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+    assert sum(len(response.body()) for response in responses) < 250_000
+    assert not [each.url for each in responses if "proof/index" in each.url or "ed25519" in each.url]
+    assert_accessible(page)
+
+    seat.press("Deal")
+    shown = seat.cards()
+    seat.reload()
+    assert len(shown) == 2
+    assert seat.cards() == shown
+
+
+def test_a_new_token_leaves_the_address_bar_and_inherits_nothing(seat):
+    assert seat.page.url == f"{seat.server.url}/"
+    seat.deal(WINNING_HAND)
+    seat.press("Stand")
+    seat.rotate()
+    seat.page.route("**/api/v2/blackjack", lambda route: route.abort(), times=2)
+    seat.close_panel()
+    seat.button("Deal").click()
+    expect(seat.notices).to_contain_text("No answer yet")
+
+    other = Seat(seat.page, seat.server, seat.server.player("77", rotate=False)).launch()
+    expect(other.balance).to_have_text("77")
+    assert other.page.url == f"{seat.server.url}/"
+    assert (other.cards(), other.rounds()) == ([], [])
+    other.press("Fairness")
+    expect(other.report).to_have_count(0)
+    assert other.export()[1].decode().split() == [other.player.get("/seeds")["commitment_receipt"]]
+
+
+def test_without_a_good_token_the_page_says_what_to_do(page, sqlite_server):
+    page.goto(sqlite_server.url)
+    expect(page.get_by_text("open this table from the site that holds")).to_be_visible()
+    for token in ("fj_wrong", "%E2%9C%93", ""):
+        with page.expect_event("load"):
+            page.evaluate("(token) => { location.hash = `token=${token}`; }", token)
+        expect(page.get_by_role("alert")).to_contain_text("its link is not valid")
+
+
+def test_it_plays_and_verifies_on_plain_http_with_storage_blocked(page, sqlite_server):
+    page.add_init_script(PLAIN_HTTP + NO_STORAGE)
+    seat = Seat(page, sqlite_server, sqlite_server.player(rotate=False)).launch()
+    assert page.evaluate("[crypto.subtle, crypto.randomUUID]") == [None, None]
+    expect(seat.notices).to_contain_text("will not store your receipts")
+    seat.deal()
+    seat.finish()
+    seat.rotate()
+    expect(seat.report).to_contain_text("1 round verified")
