@@ -10,6 +10,8 @@ from app.engine.reading import InvalidInputError, quote
 from app.engine.table import Table, read_table
 
 MAX_FILE_BYTES = 16 * 1024
+# tomllib's memory grows with the square of a dotted key's length.
+MAX_LINE_BYTES = 1000
 
 
 def shipped_tables() -> dict[str, Table]:
@@ -42,6 +44,9 @@ def read_table_file(file: Path | Traversable) -> Table:
 def parse_table(content: bytes) -> Table:
     if len(content) > MAX_FILE_BYTES:
         raise InvalidInputError(f"a table file is at most {MAX_FILE_BYTES} bytes")
+    for number, line in enumerate(content.splitlines(), 1):
+        if len(line) > MAX_LINE_BYTES:
+            raise InvalidInputError(f"line {number} is longer than {MAX_LINE_BYTES} bytes")
     try:
         document = _tidy(tomllib.loads(content.decode("utf-8-sig"), parse_float=Decimal))
     except UnicodeDecodeError:

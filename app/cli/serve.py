@@ -54,6 +54,7 @@ def serve(
             log_config=None,
             access_log=False,
             server_header=False,
+            http="app.api.protocol:BoundedProtocol",
             ws="none",
             backlog=4096,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
