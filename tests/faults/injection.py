@@ -22,7 +22,7 @@ def failing_statements(database, should_fail):
 
     `should_fail(number, statement, parameters)` numbers a transaction's statements from 0.
     """
-    engine = database.writer.sync_engine
+    engine = database.writer.engine
 
     def restart_count(connection):
         connection.info["statements"] = 0
@@ -45,7 +45,7 @@ def failing_statements(database, should_fail):
 
 def failing_commits(database, *, takes_effect, unless=()):
     """Commits work again once the list `unless` has something in it."""
-    dialect = database.writer.dialect
+    dialect = database.writer.engine.dialect
     commit = dialect.do_commit
 
     def fail(connection):

@@ -37,7 +37,7 @@ def check_player(server, history):
         about_one_round.sort(key=lambda command: (command.kind == "void", command.answer["step"]))
 
     checks = {
-        "answers": (f"{c.key}: {surprise}" for c in commands for surprise in c.surprises),
+        "answers": _answers(commands),
         "transfers": _transfers(done, ledger),
         "rotations": _rotations(done, pairs),
         "nonces": _nonces(done, pairs),
@@ -60,6 +60,13 @@ def _once_each(acknowledged, stored):
     for effect in acknowledged | stored:
         if (acknowledged[effect], stored[effect]) != (1, 1):
             yield f"{effect} was acknowledged {acknowledged[effect]}× and stored {stored[effect]}×"
+
+
+def _answers(commands):
+    for command in commands:
+        yield from (f"{command.key}: {surprise}" for surprise in command.surprises)
+        if command.kind == "deal" and command.answer.get("code") == "round_open":
+            yield f"{command.key} found a round open that had been acknowledged as over"
 
 
 def _transfers(done, ledger):

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import random
+import re
 from collections import deque
 
 from tests.faults.bank.history import History
@@ -71,6 +72,9 @@ class _Seat:
     async def play_round(self):
         bet = self._rng.choice(_BETS)
         dealt = await self._send("deal", "/blackjack", bet)
+        if dealt.answer.get("code") == "round_open":
+            # Only a lost commit reopens a round. The checker will say so; play must go on.
+            await self._void(re.search(r"\w+-\d+-\d+", dealt.answer["detail"])[0])
         if not dealt.acknowledged:
             await self._transfer("CHIPS" if bet["table"] == "six-deck" else "USD", "200")
             return
