@@ -28,6 +28,7 @@ def render_report(results: Results) -> str:
         "edge": lambda percent: f"{Decimal(percent):.4f}%",
         "money": lambda amount: f"{Decimal(amount):,.2f}",
         "chance": words.chance,
+        "p_value": words.p_value,
         "power": lambda share: (
             "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
         ),
@@ -60,4 +61,4 @@ def _percent(share: str | float, places: int = 2) -> str:
 def _letters(actions: list[str]) -> str:
     """As charts write it: "Ds" is double, or stand where that is not allowed."""
     first, fallback = _LETTERS[actions[0]], _LETTERS[actions[-1]].lower()
-    return first + fallback if first in "DR" else first
+    return first + fallback if first in "DR" and fallback != "h" else first

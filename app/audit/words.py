@@ -16,6 +16,10 @@ def chance(p: float) -> str:
     return "< 0.000001" if p < 1e-6 else f"{p:.6f}" if p < 0.001 else f"{p:.3f}"
 
 
+def p_value(p: float) -> str:
+    return f"p {chance(p)}" if p < 1e-6 else f"p = {chance(p)}"
+
+
 def verdict_sentence(results: Mapping[str, Any]) -> str:
     counts, total = results["counts"], len(results["checks"])
     if results["verdict"] == "inconclusive":
@@ -29,4 +33,4 @@ def verdict_sentence(results: Mapping[str, Any]) -> str:
     parts = [f"{counts[status]} {words}" for status, words in rest.items() if counts[status]]
     if not parts:
         return f"All {total} checks passed."
-    return f"No check failed. Of {total}, {counts['passed']} passed, {' and '.join(parts)}."
+    return f"No check failed: {counts['passed']} passed, {', '.join(parts)}."

@@ -12,7 +12,7 @@ from app.audit.evidence import Evidence
 from app.audit.report import render_report
 from app.audit.results import Results, run_audit
 from app.audit.simulation import FULL_SIZE, QUICK
-from app.audit.words import STATUS_NAMES, chance, verdict_sentence
+from app.audit.words import STATUS_NAMES, p_value, verdict_sentence
 from app.cli.terminal import CHECK_FAILED, UNUSABLE_INPUT, console
 from app.engine.reading import InvalidInputError
 
@@ -63,7 +63,7 @@ def _print_results(results: Results) -> None:
             out.print(Text(group, "bold"))
         status = check["status"]
         line = Text.assemble((f"  {STATUS_NAMES[status]:<16}", _STYLES.get(status, "yellow")))
-        line.append(check["title"] + ("" if check["p"] is None else f" (p {chance(check['p'])})"))
+        line.append(check["title"] + ("" if check["p"] is None else f" ({p_value(check['p'])})"))
         out.print(line)
         if status != "passed":
             for detail in (check["summary"], *check["faults"][:_FAULTS_PRINTED]):

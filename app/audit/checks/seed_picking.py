@@ -16,7 +16,7 @@ CANDIDATES = 10
 _FLAG_BELOW = 0.05
 
 
-@check("The house did not pick its seeds", tests=[21], steps=[18], statistical=True)
+@check("There is no sign of picked seeds", tests=[21], steps=[18], statistical=True)
 def seed_picking(seen: Evidence) -> Outcome:
     """Pass 2. Each revealed pair is played by the chart far past its last round. A picked seed is
     bad only early on, so the early rounds are pooled and tested for a low return: of all pairs, and

@@ -1,0 +1,208 @@
+"""Capturing from a real server, whatever happens on the way."""
+
+import itertools
+from contextlib import closing
+
+import httpx
+import orjson
+import pytest
+
+from app.audit.capture import Capture, Wishes, Witness
+from app.audit.checks.catalog import CHECKS
+from app.audit.journal import Journal
+from app.client import ApiError
+from app.engine.reading import InvalidInputError
+from tests.audit.forged import evidence, named
+from tests.support.forgery_verdict import verdict
+from tests.support.servers import ServerThread
+
+ROUNDS = 60
+
+
+class KilledError(Exception):
+    pass
+
+
+class Wire(httpx.HTTPTransport):
+    """Calls `after(request)` once the server has answered, before the capture hears."""
+
+    def __init__(self, after):
+        super().__init__(verify=False)
+        self.after = after
+
+    def handle_request(self, request):
+        response = super().handle_request(request)
+        response.read()
+        self.after(request)
+        return response
+
+
+def capture(server, player, out, after=lambda _: None, wishes=Wishes(rounds=ROUNDS)):  # noqa: B008
+    changes = []
+    with (
+        Witness(server.url, player.token, transport=Wire(after)) as witness,
+        closing(Journal(out)) as journal,
+    ):
+        capturing = Capture(witness, journal, wishes)
+        capturing.require_funds()
+        capturing.play(lambda _: None, changes.append)
+        capturing.publish()
+        journal.discard()
+    return changes
+
+
+def at_deal(number, work):
+    deals = itertools.count(1)
+
+    def after(request):
+        if request.method == "POST" and request.url.path.endswith("/blackjack"):
+            next(deals) == number and work()
+
+    return after
+
+
+def kill():
+    raise KilledError
+
+
+def audited(out, other_rounds=0):
+    """The file's evidence, once it is known to be whole and honest."""
+    assert verdict(out.read_bytes()).findings == []
+    seen = evidence([orjson.loads(line) for line in out.read_bytes().splitlines()])
+    outcomes = {check.name: check.run(seen) for check in CHECKS if not check.is_statistical}
+    assert [fault for outcome in outcomes.values() for fault in outcome.faults] == []
+    found = {name: outcome.status for name, outcome in outcomes.items()}
+    assert {"phases", "balances", "answers_agree", "secrecy"} <= named(found, "passed")
+    assert len(seen.data.rounds) == ROUNDS + other_rounds
+    assert [path.name for path in out.parent.glob("*.part")] == []
+    return seen
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "capture.jsonl"
+
+
+def test_an_open_round_and_earlier_history(sqlite_server, out):
+    player = sqlite_server.player()
+    sqlite_server.rig(player, "A ? T 9")
+    player.deal("5", "zero-edge")
+    sqlite_server.rig(player, "5 2-9 6 6")
+    eleven = player.deal("100")
+    capture(sqlite_server, player, out)
+    audited(out, other_rounds=2)
+    assert player.get(f"/blackjack/{eleven['id']}")["amount_wagered"] == "100"
+    assert player.token.encode() not in out.read_bytes()
+
+
+@pytest.mark.parametrize("call", ["rotate", "blackjack", "action"])
+def test_any_answer_may_be_lost(sqlite_server, out, call):
+    player, calls, kills = sqlite_server.player(rotate=False), itertools.count(), 0
+
+    def after(request):
+        name = request.url.path.rpartition("/")[2]
+        kind = name if name in ("rotate", "blackjack") else "action"
+        if request.method == "POST" and kind == call and next(calls) % 6 == 0:
+            kill()
+
+    while not out.exists():
+        try:
+            capture(sqlite_server, player, out, after)
+        except KilledError:
+            kills += 1
+            with out.with_name(f"{out.name}.part").open("ab") as journal:
+                journal.write(b'{"type":"audit_ans')
+    assert kills >= 3
+    audited(out)
+
+
+def test_a_power_cut_may_lose_many_lines(sqlite_server, out):
+    player, journal = sqlite_server.player(), out.with_name(f"{out.name}.part")
+    with pytest.raises(KilledError):
+        capture(sqlite_server, player, out, at_deal(20, kill))
+    journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:12]))
+    capture(sqlite_server, player, out)
+    audited(out)
+
+
+def test_the_player_may_play_on_before_resuming_days_later(sqlite_server, out):
+    player = sqlite_server.player()
+    with pytest.raises(KilledError):
+        capture(sqlite_server, player, out, at_deal(7, kill))
+    for _ in range(2):
+        while record := player.me()["active_round"]:
+            player.act(record, player.advice(record))
+        player.deal("3")
+    sqlite_server.clock.advance(hours=50)
+    capture(sqlite_server, player, out, wishes=Wishes())
+    audited(out, other_rounds=2)
+
+
+def test_the_operator_may_step_in(sqlite_server, out):
+    player, operator = sqlite_server.player(), sqlite_server.operator
+
+    def void_latest():
+        operator.void(player.get("/blackjack", limit=1)["items"][0]["id"], "a fault")
+
+    steps = [
+        *(at_deal(number, void_latest) for number in (3, 4, 5)),
+        at_deal(10, lambda: sqlite_server.credit(player, "-5")),
+        at_deal(15, lambda: operator.change_table("standard", rules={"dealer_hits_soft_17": True})),
+        at_deal(30, lambda: operator.change_table("standard", limits={"max_side_bet": "0"})),
+    ]
+    changes = capture(sqlite_server, player, out, lambda request: [step(request) for step in steps])
+    seen = audited(out)
+    assert len(changes) == 2
+    assert [version.config["version"] for version in seen.data.versions()] == [1, 2, 3]
+    assert [notice.kind for notice in seen.data.notices] == ["void"] * 3
+
+
+def test_raised_stakes_stop_it_until_it_is_run_again(sqlite_server, out):
+    player, operator = sqlite_server.player(), sqlite_server.operator
+    raise_limit = at_deal(5, lambda: operator.change_table("standard", limits={"min_bet": "1"}))
+    with pytest.raises(InvalidInputError, match="other stakes"):
+        capture(sqlite_server, player, out, raise_limit)
+    assert [record["amount"] for record in player.items("/blackjack")] == ["0.01"] * 5
+    capture(sqlite_server, player, out)
+    audited(out)
+
+
+def test_a_shoe_without_side_bets_under_a_rate_limit(make_site, running, out):
+    server = running(ServerThread(make_site(), rate_limit=60))
+    capture(server, server.player("50000", "CHIPS"), out, wishes=Wishes("six-deck", ROUNDS))
+    assert {played.round.bets.main // 10**18 for played in audited(out).data.rounds} == {10, 1000}
+
+
+def test_refusals_place_no_bet_and_leave_no_file(sqlite_server, out):
+    player = sqlite_server.player("2")
+    with pytest.raises(InvalidInputError, match=r"balance is 2 USD.*No bet was placed"):
+        capture(sqlite_server, player, out, wishes=Wishes())
+    with pytest.raises(InvalidInputError, match=r"--high-stake must be from 0\.01 to 10000"):
+        capture(sqlite_server, player, out, wishes=Wishes(high_stake=1))
+    with pytest.raises(ApiError, match="not_found"):
+        capture(sqlite_server, player, out, wishes=Wishes("nowhere"))
+    assert list(player.items("/blackjack")) == []
+    assert list(out.parent.glob("capture*")) == []
+
+
+def test_a_journal_serves_one_capture(sqlite_server, out):
+    player = sqlite_server.player()
+    with pytest.raises(KilledError):
+        capture(sqlite_server, player, out, at_deal(1, kill))
+    with pytest.raises(InvalidInputError, match="unfinished capture with player"):
+        capture(sqlite_server, sqlite_server.player(), out)
+    with pytest.raises(InvalidInputError, match="with rounds 60, not 70"):
+        capture(sqlite_server, player, out, wishes=Wishes(rounds=70))
+    with closing(Journal(out)), pytest.raises(InvalidInputError, match="another capture"):
+        Journal(out)
+
+
+def test_other_files_are_left_alone(out):
+    in_the_way = out.with_name(f"{out.name}.part")
+    in_the_way.write_text("notes")
+    with closing(Journal(out)) as journal, pytest.raises(InvalidInputError, match="in the way"):
+        list(journal.recover())
+    in_the_way.rename(out)
+    with pytest.raises(InvalidInputError, match="exists already"):
+        Journal(out)
+    assert out.read_text() == "notes"
