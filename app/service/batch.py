@@ -14,7 +14,7 @@ from app.service.transaction import Equipment, Transaction, stale_secret_key
 from app.service.vault import WrongKeyError
 from app.store.accounts import limit_lock_waits, load_accounts, lock_players
 from app.store.answers import find_answers
-from app.store.dialects import DATABASE_ERRORS
+from app.store.pools import DATABASE_ERRORS
 from app.store.writes import Writes, write_all
 
 # Returns its answer as JSON, or as a value to be written as JSON.

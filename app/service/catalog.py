@@ -46,14 +46,15 @@ def _kept(
     key: tuple[str, int],
     build: Callable[[Any], T],
 ) -> T:
-    if key not in cache:
-        row = find_version(connection, *key)
-        if row is None:
-            raise RefusedError("not_found", f"the table {key[0]} has no version {key[1]}")
-        if len(cache) >= capacity:
-            del cache[next(iter(cache))]
-        cache[key] = build(row)
-    return cache[key]
+    if kept := cache.get(key):
+        return kept
+    row = find_version(connection, *key)
+    if row is None:
+        raise RefusedError("not_found", f"the table {key[0]} has no version {key[1]}")
+    if len(cache) >= capacity:
+        cache.clear()  # One step, so SQLite's threads can share the cache without a lock.
+    cache[key] = built = build(row)
+    return built
 
 
 def _odds(row: Any) -> Odds:

@@ -84,6 +84,7 @@ async def open_house(
     async with open_existing(settings) as database:
         installation = await load_installation(database)
         vault, signer = unlock(installation, settings)
+        await database.tune_for_commands()
         equipment = Equipment(clock, new_seed, vault, signer, Catalog())
         house = House(database, equipment, demo=installation.demo)
         running = asyncio.create_task(house.runner.run_forever())

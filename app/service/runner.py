@@ -12,7 +12,7 @@ from app.service.batch import Job, Outcome, run_batch
 from app.service.refusals import unavailable
 from app.service.transaction import Equipment
 from app.store.database import PATIENCE_SECONDS, Database, DatabaseError, RolledBackError
-from app.store.dialects import DATABASE_ERRORS
+from app.store.pools import DATABASE_ERRORS
 
 MAX_BATCH = 128
 MAX_WAITING_PER_PLAYER = 512

@@ -57,7 +57,13 @@ _IN_ACTIVE_PAIR = (
     & (seeds.c.number == players.c.next_seed - sa.literal_column("1"))
     & seeds.c.server_seed.is_(None)
 )
-_IS_OPEN_ROUND = (rounds.c.player_id == players.c.id) & IS_OPEN
+# By its whole key, so that no plan can walk a player's history.
+_IS_OPEN_ROUND = (
+    (rounds.c.player_id == players.c.id)
+    & (rounds.c.seed == players.c.next_seed - sa.literal_column("1"))
+    & (rounds.c.nonce == players.c.nonce - sa.literal_column("1"))
+    & IS_OPEN
+)
 
 _EXISTING = sa.select(players.c.id).where(among(players.c.id, "ids"))
 _LOCK = _EXISTING.add_columns(ShortLockWaits()).with_for_update(skip_locked=True, key_share=True)

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from sqlalchemy import Connection
-from sqlalchemy.ext.asyncio import AsyncEngine
 
-from app.store.dialects import DATABASE_ERRORS, create_engine
+from app.store.pools import DATABASE_ERRORS, PostgresPool, SqlitePool, has_own_session
 
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 5.0
 _READ_CONNECTIONS = 6
+_WRITE_CONNECTIONS = 3
+
+_Pool = PostgresPool | SqlitePool
 
 
 class DatabaseError(Exception):
@@ -29,8 +31,21 @@ class Database:
     """Runs plain synchronous SQLAlchemy functions, each in one transaction."""
 
     def __init__(self, location: str | Path) -> None:
-        self.writer = create_engine(location, writer=True, connections=2)
-        self.reader = create_engine(location, writer=False, connections=_READ_CONNECTIONS)
+        self._location = location
+        self.writer: _Pool
+        self.reader: _Pool
+        if isinstance(location, Path):
+            self.writer = SqlitePool(location, 1, writer=True)
+            self.reader = SqlitePool(location, _READ_CONNECTIONS, writer=False)
+        else:
+            self.writer = PostgresPool(location, _WRITE_CONNECTIONS)
+            self.reader = PostgresPool(location, _READ_CONNECTIONS)
+
+    async def tune_for_commands(self) -> None:
+        """Keep prepared statements where no pooler is in the way: it halves the round trips."""
+        if isinstance(self._location, str) and await self.read(has_own_session):
+            await self.writer.close()
+            self.writer = PostgresPool(self._location, _WRITE_CONNECTIONS, keep_statements=True)
 
     async def read(
         self, work: Callable[[Connection], T], patience: float | None = PATIENCE_SECONDS
@@ -48,8 +63,8 @@ class Database:
         return await _run(self.writer, work, patience)
 
     async def close(self) -> None:
-        await self.writer.dispose()
-        await self.reader.dispose()
+        await self.writer.close()
+        await self.reader.close()
 
 
 @asynccontextmanager
@@ -61,10 +76,10 @@ async def open_database(location: str | Path) -> AsyncIterator[Database]:
         await database.close()
 
 
-async def _run(engine: AsyncEngine, work: Callable[[Connection], T], patience: float | None) -> T:
+async def _run(pool: _Pool, work: Callable[[Connection], T], patience: float | None) -> T:
     try:
-        async with asyncio.timeout(patience), engine.connect() as connection:
-            return await connection.run_sync(_transact, work)
+        async with asyncio.timeout(patience):
+            return await pool.run(lambda connection: _transact(connection, work))
     except DATABASE_ERRORS as error:
         raise DatabaseError(_describe(error)) from error
 

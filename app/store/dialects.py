@@ -1,84 +1,20 @@
-"""Every difference between SQLite and Postgres."""
+"""Every difference between the SQL of SQLite and of Postgres."""
 
-import sqlite3
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
-import asyncpg
 import orjson
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from app.engine.money import ONE, Amount, format_amount, to_amount
-from app.store.postgres_url import read_postgres_url
 
-# What a driver raises when the database cannot be reached or cannot do what it was asked.
-DATABASE_ERRORS = (
-    sa.exc.DBAPIError,
-    sa.exc.TimeoutError,
-    asyncpg.PostgresError,
-    asyncpg.InterfaceError,
-    asyncpg.InternalClientError,
-    sqlite3.Error,
-    OSError,
-)
-
-_CONNECT_SECONDS = 3
-_SQLITE_BUSY_SECONDS = 4
 _MIGRATION_LOCK = 0x21_FA12
 _DIGITS_SUMMED_TOGETHER = 9
-
-
-def create_engine(database: str | Path, *, writer: bool, connections: int) -> AsyncEngine:
-    options: dict[str, Any] = {
-        "pool_size": connections,
-        "max_overflow": 0,
-        # Parameters hold rounds and sealed seeds, which must stay out of errors and logs.
-        "hide_parameters": True,
-        "json_serializer": lambda value: orjson.dumps(value).decode(),
-        "json_deserializer": orjson.loads,
-    }
-    if isinstance(database, Path):
-        return _sqlite_engine(database, writer, options)
-    return create_async_engine(
-        "postgresql+asyncpg://",
-        connect_args={
-            "timeout": _CONNECT_SECONDS,
-            **read_postgres_url(database).for_asyncpg(),
-            # No named statements: behind PgBouncer the next transaction has another session.
-            "statement_cache_size": 0,
-            "prepared_statement_cache_size": 0,
-            "prepared_statement_name_func": lambda: "",
-        },
-        isolation_level="READ COMMITTED",
-        **options,
-    )
-
-
-def _sqlite_engine(file: Path, writer: bool, options: dict[str, Any]) -> AsyncEngine:
-    url = sa.URL.create("sqlite+aiosqlite", database=str(file))
-    engine = create_async_engine(url, connect_args={"timeout": _SQLITE_BUSY_SECONDS}, **options)
-
-    @sa.event.listens_for(engine.sync_engine, "connect")
-    def configure(connection: Any, _record: object) -> None:
-        connection.isolation_level = None
-        cursor = connection.cursor()
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-            cursor.execute(f"PRAGMA {pragma}")
-        cursor.close()
-
-    @sa.event.listens_for(engine.sync_engine, "begin")
-    def begin(connection: sa.Connection) -> None:
-        # SQLite ignores FOR UPDATE, so a writer takes the whole database before it reads.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writer else "BEGIN")
-
-    return engine
 
 
 def _is_sqlite(dialect: sa.Dialect) -> bool:

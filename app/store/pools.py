@@ -1,0 +1,128 @@
+"""Connections to each kind of database, and how synchronous work runs on them."""
+
+import asyncio
+import sqlite3
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import asyncpg
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import create_async_engine
+
+from app.store.postgres_url import read_postgres_url
+
+T = TypeVar("T")
+
+# What a driver raises when the database cannot be reached or cannot do what it was asked.
+DATABASE_ERRORS = (
+    sa.exc.DBAPIError,
+    sa.exc.TimeoutError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    sqlite3.Error,
+    OSError,
+)
+
+_ENGINE_OPTIONS: dict[str, Any] = {
+    "max_overflow": 0,
+    # Parameters hold rounds and sealed seeds, which must stay out of errors and logs.
+    "hide_parameters": True,
+    "json_serializer": lambda value: orjson.dumps(value).decode(),
+    "json_deserializer": orjson.loads,
+}
+
+_CONNECT_SECONDS = 3
+# Behind PgBouncer the next transaction has another session, so no statement may have a name.
+_UNNAMED_STATEMENTS = {
+    "statement_cache_size": 0,
+    "prepared_statement_cache_size": 0,
+    "prepared_statement_name_func": lambda: "",
+}
+# A kept plan may be made while the tables are empty, and must still suit them when they are
+# huge. Commands reach every row by its key, so all other kinds of plan are ruled out.
+_KEPT_STATEMENTS = {
+    "server_settings": {
+        "plan_cache_mode": "force_generic_plan",
+        **dict.fromkeys(("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit"), "off"),
+    }
+}
+
+_SQLITE_BUSY_SECONDS = 4
+_SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
+_SQLITE_STEPS_BETWEEN_CHECKS = 1_000_000
+
+
+class PostgresPool:
+    def __init__(self, url: str, connections: int, *, keep_statements: bool = False) -> None:
+        self._async_engine = create_async_engine(
+            "postgresql+asyncpg://",
+            connect_args={
+                "timeout": _CONNECT_SECONDS,
+                **read_postgres_url(url).for_asyncpg(),
+                **(_KEPT_STATEMENTS if keep_statements else _UNNAMED_STATEMENTS),
+            },
+            isolation_level="READ COMMITTED",
+            pool_size=connections,
+            **_ENGINE_OPTIONS,
+        )
+        self.engine = self._async_engine.sync_engine
+
+    async def run(self, work: Callable[[sa.Connection], T]) -> T:
+        async with self._async_engine.connect() as connection:
+            return await connection.run_sync(work)
+
+    async def close(self) -> None:
+        await self._async_engine.dispose()
+
+
+def has_own_session(connection: sa.Connection) -> bool:
+    """Whether Postgres itself answered: a pooler announces a process id that it made up."""
+    driver: Any = connection.connection.driver_connection
+    return bool(connection.scalar(sa.select(sa.func.pg_backend_pid())) == driver.get_server_pid())
+
+
+class SqlitePool:
+    """A whole transaction runs in one thread, because a hop for each statement costs too much."""
+
+    def __init__(self, file: Path, connections: int, *, writer: bool) -> None:
+        self._threads = ThreadPoolExecutor(connections)
+        self.engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(file)),
+            connect_args={"timeout": _SQLITE_BUSY_SECONDS, "isolation_level": None},
+            pool_size=connections,
+            **_ENGINE_OPTIONS,
+        )
+        sa.event.listen(self.engine, "connect", _configure_sqlite)
+        # SQLite ignores FOR UPDATE, so a writer takes the whole database before it reads.
+        self._begin = "BEGIN IMMEDIATE" if writer else "BEGIN"
+
+    async def run(self, work: Callable[[sa.Connection], T]) -> T:
+        abandoned = threading.Event()
+
+        def in_thread() -> T:
+            with self.engine.connect() as connection:
+                driver: Any = connection.connection.driver_connection
+                # A thread cannot be cancelled, so SQLite asks now and then whether to go on.
+                driver.set_progress_handler(abandoned.is_set, _SQLITE_STEPS_BETWEEN_CHECKS)
+                driver.execute(self._begin)
+                return work(connection)
+
+        try:
+            return await asyncio.wrap_future(self._threads.submit(in_thread))
+        except asyncio.CancelledError:
+            abandoned.set()
+            raise
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
+        self.engine.dispose()
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in _SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}").close()
