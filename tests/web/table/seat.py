@@ -2,11 +2,7 @@
 
 import re
 
-from playwright.sync_api import expect
-
 from tests.support.servers import client_seed_for
-
-expect.set_options(timeout=15_000)
 
 DEAL, ROTATE = re.compile(r"/api/v2/blackjack$"), "**/seeds/rotate"
 

@@ -31,11 +31,13 @@ def test_a_rotation_verifies_and_the_export_agrees_with_the_kept_receipts(seat, 
     seat.rotate()
 
     expect(seat.report.get_by_role("heading")).to_have_text("3 rounds verified")
-    expect(seat.report).to_have_class(re.compile("good"))
+    expect(seat.report).to_contain_class("good")
     assert_accessible(seat.page)
     history, kept = seat.export()
     lines = [json.loads(line) for line in history.splitlines()]
-    assert set(kept.decode().split()) == {line["receipt"] for line in lines[:-1] if "receipt" in line}
+    assert set(kept.decode().split()) == {
+        line["receipt"] for line in lines[:-1] if "receipt" in line
+    }
     checked = verdict(history, kept)
     assert (checked.findings, checked.summary.rounds["passed"]) == ([], 3)
 
@@ -107,6 +109,22 @@ def test_an_altered_answer_fails_the_check(seat):
     expect(seat.notices).to_contain_text("A fairness check has failed.")
 
 
+def test_a_true_round_that_is_dealt_again_fails_the_check(seat):
+    def deal_again():
+        seat.page.route(DEAL, lambda route: route.fulfill(status=201, json=lost), times=1)
+        seat.press("Deal")
+        seat.rotate()
+
+    seat.deal("T A 9 T")
+    [lost] = seat.rounds()
+    deal_again()
+    expect(seat.report).to_contain_text("two of your bets were dealt its cards")
+    expect(seat.report).to_contain_text("dealt out of turn, when round 2 was next")
+    seat.close_panel()
+    deal_again()
+    expect(seat.report).to_contain_text("dealt on a seed that was already revealed")
+
+
 def test_nothing_is_dealt_on_a_pair_that_was_not_committed(seat):
     seat.alter(ROTATE, lambda rotation: rotation["active"].update(server_seed_hash="ab" * 32))
     seat.deal()
@@ -128,8 +146,8 @@ def test_it_names_the_rounds_that_it_could_not_check(seat):
     seat.press("Fairness")
     expect(seat.report).to_contain_text("1 round verified")
     expect(seat.report).to_contain_text("Not checked: rounds 2–3 of 3")
-    expect(seat.report).to_contain_text("did not see 1 round end")
-    expect(seat.report).to_have_class(re.compile("warn"))
+    expect(seat.report).to_contain_text("In 1 round, some moves were not made in this browser")
+    expect(seat.report).to_contain_class("warn")
 
 
 def test_receipts_that_cannot_be_stored_are_announced_exported_and_stored_later(seat):

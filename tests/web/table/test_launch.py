@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.support.servers import ServerThread, client_seed_for
 from tests.web.table.seat import WINNING_HAND, Seat
 
 # What a page on plain HTTP lacks. Loopback counts as secure, so the test takes them away.
@@ -31,7 +32,9 @@ def test_a_guest_is_dealt_in_with_one_click_on_a_light_page(page, demo_server, a
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
     assert sum(len(response.body()) for response in responses) < 250_000
-    assert not [each.url for each in responses if "proof/index" in each.url or "ed25519" in each.url]
+    assert not [
+        each.url for each in responses if "proof/index" in each.url or "ed25519" in each.url
+    ]
     assert_accessible(page)
 
     seat.press("Deal")
@@ -39,6 +42,37 @@ def test_a_guest_is_dealt_in_with_one_click_on_a_light_page(page, demo_server, a
     seat.reload()
     assert len(shown) == 2
     assert seat.cards() == shown
+
+
+def test_a_guest_who_has_lost_everything_can_start_afresh(page, demo_server):
+    page.goto(demo_server.url)
+    seat = Seat(page, demo_server, None)
+    seat.press("Deal me in")
+    [server_seed] = demo_server.seeds.by_hash.values()
+    seat.rotate(client_seed_for(server_seed, "T A 9 T"))
+    seat.close_panel()
+    seat.deal(amount="10000")
+    seat.button("Start afresh").click()
+    seat.press("Deal me in")
+    expect(seat.balance).to_have_text("10,000")
+
+
+def test_it_plays_in_an_operators_sandboxed_frame(browser, make_site, running):
+    casino = running(ServerThread(make_site())).url
+    server = running(ServerThread(make_site(), frame_ancestors=casino))
+    player = server.player(rotate=False)
+    with browser.new_context(reduced_motion="reduce") as context:
+        page = context.new_page()
+        page.goto(f"{casino}/healthz")
+        page.set_content(
+            f'<iframe src="{server.url}/#token={player.token}" width="900" height="700" '
+            'sandbox="allow-scripts allow-same-origin allow-downloads allow-popups"></iframe>'
+        )
+        seat = Seat(page.frame_locator("iframe"), server, player)
+        seat.deal()
+        seat.finish()
+        seat.rotate()
+        expect(seat.report).to_contain_text("1 round verified")
 
 
 def test_a_new_token_leaves_the_address_bar_and_inherits_nothing(seat):

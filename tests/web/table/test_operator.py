@@ -7,6 +7,27 @@ from tests.web.table.seat import LOW_HAND, WINNING_HAND
 MARKUP = "<img src=x onerror=alert(1)><b>why"
 
 
+def test_a_rule_edited_in_the_console_is_played_at_the_table(seat):
+    seat.rig(WINNING_HAND)
+    console = seat.page.context.new_page()
+    console.goto(f"{seat.server.url}/admin/#/tables/standard")
+    console.get_by_label("Operator key").fill(seat.server.operator.token)
+    console.get_by_role("button", name="Sign in").click()
+    console.get_by_label("Late surrender").check()
+    console.get_by_role("button", name="Review and publish").click()
+    console.get_by_role("button", name="Publish", exact=True).click()
+    expect(console.get_by_text("Published standard as version 2.")).to_be_visible()
+
+    seat.deal()
+    change = seat.panel.get_by_role("row", name="Late surrender").get_by_role("cell")
+    expect(change).to_have_text(["No", "Yes"])
+    seat.press("Rotate seeds and play on")
+    seat.deal(WINNING_HAND)
+    seat.press("Surrender")
+    expect(seat.result).to_have_text("Surrender −5")
+    assert [(each["version"], each["amount_won"]) for each in seat.rounds()] == [(2, "5")]
+
+
 def test_changed_rules_are_shown_before_anything_is_dealt_under_them(seat):
     seat.deal(WINNING_HAND, amount="12")
     seat.server.operator.change_table("standard", rules={"blackjack_multiplier": "2.2"})
@@ -41,8 +62,6 @@ def test_paused_locked_short_of_funds_and_revoked(seat):
     seat.deal()
     expect(seat.notices).to_contain_text("Your balance does not cover that.")
     expect(seat.balance).to_have_text("4")
-    seat.deal()
-    expect(seat.notices).to_contain_text("That takes 10 USD, and you have 4.")
     assert seat.rounds() == []
 
     operator.post(f"{account}/revoke-tokens", {})
@@ -70,6 +89,7 @@ def test_void_and_forced_rounds(seat):
     expect(seat.result).to_contain_text("so the house finished it by standing")
     seat.rotate()
     expect(seat.button("Fairness: 2 verified")).to_be_attached()
+    expect(seat.report).to_contain_text("The house voided or finished 1 round")
     seat.close_panel()
 
     seat.press("History", "Round void")

@@ -112,7 +112,9 @@ def test_by_keyboard_with_a_hint_and_announced_cards(seat):
     keyboard.press("s")
     expect(status).to_have_text(re.compile(r"^Dealer turns over the .* In all, −7 USD\.$"))
     expect(seat.button("Deal")).to_be_focused()
-    assert seat.page.evaluate("document.querySelector('.cloth').getAnimations({subtree: true})") == []
+    assert (
+        seat.page.evaluate("document.querySelector('.cloth').getAnimations({subtree: true})") == []
+    )
 
 
 def test_cards_come_one_at_a_time_and_the_result_last(sit):

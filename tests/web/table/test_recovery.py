@@ -79,7 +79,7 @@ def test_two_tabs_follow_each_other_and_share_what_they_kept(seat):
 
     seat.rotate()
     expect(seat.report).to_contain_text("1 round verified")
-    expect(seat.report).not_to_contain_text("did not")
+    expect(seat.report).to_contain_class("good")
     expect(other.button("Fairness: 1 verified")).to_be_visible()
 
 

@@ -48,9 +48,11 @@ export function PlayerHands({ round, layout: { hands, active, settled } }) {
       <${Cards} cards=${cards} />
       <p class="tags">
         ${total && html`<span class="tag total">${total}</span>`}
-        ${result
-          ? html`<span class="tag ${TONES[result] ?? "lost"}">${RESULTS[result]}</span>`
-          : isSplit && !settled && html`<span class="tag stake">Bet ${showAmount(stake)}</span>`}
+        ${
+          result
+            ? html`<span class="tag ${TONES[result] ?? "lost"}">${RESULTS[result]}</span>`
+            : isSplit && !settled && html`<span class="tag stake">Bet ${showAmount(stake)}</span>`
+        }
       </p>
     </div>`;
   };
@@ -97,10 +99,12 @@ export function RoundView({ round, shown }) {
       <${PlayerHands} round=${round} layout=${layout} />
     </div>
     ${notice && html`<p class="notice warn">${notice}</p>`}
-    ${isOpen(round)
-      ? html`<p class="muted">
+    ${
+      isOpen(round)
+        ? html`<p class="muted">
           In play, with ${showAmount(round.amount_wagered)} ${round.currency} staked.
         </p>`
-      : html`<${Itemised} round=${round} />`}
+        : html`<${Itemised} round=${round} />`
+    }
   </div>`;
 }

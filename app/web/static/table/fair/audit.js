@@ -1,6 +1,7 @@
 // Holds what this browser saw at the time against the seeds that have been revealed since.
 // It brings in the verifier, so it is imported only when there is something to check.
 
+import { ApiError } from "../../shared/api.js";
 import { Findings } from "../../proof/findings.js";
 import { checkRotation, checkRound } from "../../proof/index.js";
 import { checkPlay, isOpen } from "../../proof/round-check.js";
@@ -10,6 +11,8 @@ import { mapValues, pick } from "../../proof/values.js";
 
 const FIXED_AT_THE_DEAL = ["id", "table", "version", "client_seed", "amount", "dealt_at"];
 const MOST_FAILURES_KEPT = 50;
+// An answer that trips the verifier has failed. Otherwise garbling one would put off the check.
+const UNREADABLE = "the house’s answer is not in a form that can be checked.";
 
 /**
  * `due` holds the witness's rotations and rounds, oldest first. The report has `failures` as
@@ -19,16 +22,20 @@ export async function audit(due, witness) {
   const { keys, player } = witness;
   const failures = [];
   const revealed = new Map();
+  const unreadable = [{ message: `The rotation: ${UNREADABLE}` }];
   for (const { answer, clientSeed, before } of due.filter((entry) => entry.answer)) {
     const committedHash = before.next_server_seed_hash;
     // Another tab may deal between the two calls, so the count is held against rounds, below.
     const previous = before.active && pick(before.active, ["server_seed_hash"]);
     const rotation = { answer, keys, player, clientSeed, committedHash, previous };
-    failures.push(...(await checkRotation(rotation)));
+    failures.push(...(await checkRotation(rotation).catch(() => unreadable)));
     if (answer.revealed) revealed.set(answer.revealed.server_seed_hash, answer.revealed);
   }
 
-  const seen = groupBy(due.filter((entry) => entry.round), ({ round }) => round.server_seed_hash);
+  const seen = groupBy(
+    due.filter((entry) => entry.round),
+    ({ round }) => round.server_seed_hash,
+  );
   const pairs = [];
   for (const hash of new Set([...seen.keys(), ...revealed.keys()])) {
     const closing = revealed.get(hash) ?? (await unlessRefused(witness.line.get(`/seeds/${hash}`)));
@@ -43,20 +50,33 @@ async function auditPair(hash, closing, seen, witness, failures) {
   const made = await witness.journal.get(`pair/${hash}`);
   const rotationReceipt = made?.receipt ?? closing?.rotation_receipt;
   const rounds = groupBy(seen, ({ round }) => round.nonce);
-  const pair = { hash, rounds: closing?.rounds ?? 0, passed: 0, failed: 0, endedElsewhere: 0 };
+  const wasRevealed = await witness.journal.get(`checked/${hash}`);
+  const counts = { passed: 0, failed: 0, movedElsewhere: 0, intervened: 0 };
+  const pair = { hash, rounds: closing?.rounds ?? 0, ...counts };
   for (const [nonce, answers] of rounds) {
     const findings = new Findings();
     const report = findings.at({ name: `Round ${nonce + 1}` });
+    let final;
     if (!closing) {
       report.fail("commitment", `the house reveals no seed for its commitment, ${hash}.`);
     } else if (nonce >= closing.rounds) {
       report.fail("nonces", `you played it, but the house’s closing count is ${closing.rounds}.`);
     } else {
-      await auditRound(answers, { serverSeed: closing.server_seed, rotationReceipt }, witness, report);
+      const seeds = { serverSeed: closing.server_seed, rotationReceipt, wasRevealed };
+      try {
+        final = await auditRound(answers, seeds, witness, report);
+      } catch (error) {
+        if (error instanceof ApiError) throw error;
+        report.fail("format", UNREADABLE);
+      }
     }
     failures.push(...findings.listed);
     pair[report.failed ? "failed" : "passed"] += 1;
-    if (!report.failed && answers.every(({ round }) => isOpen(round))) pair.endedElsewhere += 1;
+    if (report.failed) continue;
+    if (final.void || final.forced) pair.intervened += 1;
+    // The deal is one move, and each of the player's actions another.
+    const ownMoves = new Set(answers.map(({ move }) => move?.key).filter(Boolean));
+    if (ownMoves.size <= final.actions.length - final.house_actions) pair.movedElsewhere += 1;
   }
   return {
     ...pair,
@@ -67,11 +87,13 @@ async function auditPair(hash, closing, seen, witness, failures) {
   };
 }
 
-async function auditRound(answers, { serverSeed, rotationReceipt }, witness, report) {
+/** Gives the round as it ended, unless it has failed. */
+async function auditRound(answers, { serverSeed, rotationReceipt, wasRevealed }, witness, report) {
   const { keys, player, line } = witness;
   const rounds = answers.map(({ round }) => round);
   if (!rounds.every((round) => hasShape(round, "round", report))) return;
-  if (rounds.every(isOpen)) rounds.push(await unlessRefused(line.get(`/blackjack/${rounds[0].id}`)));
+  if (rounds.every(isOpen))
+    rounds.push(await unlessRefused(line.get(`/blackjack/${rounds[0].id}`)));
   const final = rounds.findLast((round) => round && !isOpen(round));
   if (!final) return report.fail("record", "you saw it begin, and the house shows no end to it.");
   const config = await configOf(final, witness);
@@ -90,8 +112,23 @@ async function auditRound(answers, { serverSeed, rotationReceipt }, witness, rep
     report.compare("kept", "during the round you were shown", story(round), story(final, round));
     if (move) checkObeyed(move, round, report);
   }
-  const deals = answers.filter(({ move }) => move && !move.action).map(({ move }) => move.key);
-  if (new Set(deals).size > 1) report.fail("nonces", "two of your bets were dealt its cards.");
+  const deals = answers.map(({ move }) => move).filter((move) => move?.next);
+  checkInTurn(deals, final, wasRevealed, report);
+  return final;
+}
+
+/** The house knows every round of a pair, so it must not get to pick which one a bet meets. */
+function checkInTurn(deals, round, wasRevealed, report) {
+  if (new Set(deals.map(({ key }) => key)).size > 1) {
+    report.fail("nonces", "two of your bets were dealt its cards.");
+  }
+  for (const { next } of deals) {
+    if (next.server_seed_hash !== round.server_seed_hash) {
+      if (wasRevealed) report.fail("chain", "it was dealt on a seed that was already revealed.");
+    } else if (round.nonce < next.nonce) {
+      report.fail("nonces", `it was dealt out of turn, when round ${next.nonce + 1} was next.`);
+    }
+  }
 }
 
 /** What a round has settled for good, as far as `earlier` had got. */
@@ -101,8 +138,8 @@ function story(round, earlier = round) {
 }
 
 /** A replay cannot tell that the house played another move, or another bet, than was asked. */
-function checkObeyed({ action, body }, round, report) {
-  const asked = action ? { step: body.step + 1, action } : { ...body, step: 0 };
+function checkObeyed({ id, action, body }, round, report) {
+  const asked = action ? { id, step: body.step + 1, action } : { ...body, step: 0 };
   const done = { ...round, action: round.actions.at(-1), side_bets: sideStakes(round) };
   report.compare("kept", "you asked for", asked, done);
 }

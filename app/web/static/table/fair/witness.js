@@ -1,11 +1,12 @@
 // Keeps what the house says as it says it, so that the house can be held to it later.
 //
-//   keys                   the house's public keys, as first seen
-//   receipt/SIGNATURE      every signed receipt, for the export
-//   table/NAME/VERSION     the rules that were on the felt
-//   pair/HASH              a seed pair that this browser made, and its rotation's receipt
-//   due/rotation/…, due/round/…   answers that have not been checked yet, with what was asked
-//   report/TIME            what each check found
+//   keys                 the house's public keys, as first seen
+//   receipt/SIGNATURE    every signed receipt, for the export
+//   table/NAME/VERSION   the rules that were on the felt
+//   pair/HASH            a seed pair that this browser made, and its rotation's receipt
+//   due/KIND/TIME        rotations and rounds that are still to be checked, with what was asked
+//   checked/HASH         a pair whose rounds have been checked
+//   report/TIME          what a check found
 
 import { ApiError, randomHex } from "../../shared/api.js";
 import { Journal } from "./journal.js";
@@ -57,7 +58,10 @@ export class Witness {
   }
 
   sawRound(round, move) {
-    const entries = { ...receiptEntries(round.receipt), [`due/round/${inOrder()}`]: { round, move } };
+    const entries = {
+      ...receiptEntries(round.receipt),
+      [`due/round/${inOrder()}`]: { round, move },
+    };
     return this.journal.write(entries);
   }
 
@@ -92,10 +96,13 @@ export class Witness {
       const { audit } = await import("./audit.js");
       const report = await audit([...ready.values()], this);
       const isNews = report.pairs.length || report.failures.length;
-      await this.journal.write(isNews ? { [`report/${inOrder()}`]: report } : {}, [...ready.keys()]);
+      const entries = Object.fromEntries(report.pairs.map(({ hash }) => [`checked/${hash}`, true]));
+      if (isNews) entries[`report/${inOrder()}`] = report;
+      await this.journal.write(entries, [...ready.keys()]);
       await this.#readReports();
     } catch (error) {
-      this.interrupted = error instanceof ApiError ? error.message : "Reload the page to try again.";
+      this.interrupted =
+        error instanceof ApiError ? error.message : "Reload the page to try again.";
     } finally {
       this.#set({ checking: false });
     }

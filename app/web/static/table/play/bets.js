@@ -2,7 +2,7 @@
 
 import { showAmount } from "../../shared/amounts.js";
 import { ruleLabel } from "../../shared/rule-words.js";
-import { formatAmount, parseAmount, sum } from "../../proof/money.js";
+import { formatAmount, parseAmount } from "../../proof/money.js";
 import { mapValues } from "../../proof/values.js";
 
 export const SIDE_BETS = ["perfect_pairs", "twenty_one_plus_three"];
@@ -51,8 +51,11 @@ export function draftOf(round) {
   return { main: round.amount, ...mapValues(round.side_bet_results, (bet) => bet.amount_placed) };
 }
 
-/** `{bets}` as POST /blackjack takes them, or `{problem, spot}` with a sentence. */
-export function readDraft(draft, table, balance) {
+/**
+ * `{bets}` as POST /blackjack takes them, or `{problem, spot}` with a sentence. Whether the balance
+ * covers them is for the server to say, since a deposit may have come in meanwhile.
+ */
+export function readDraft(draft, table) {
   const limits = limitsOf(table);
   const stakes = {};
   for (const spot of ["main", ...sideBetsOf(table)]) {
@@ -60,11 +63,6 @@ export function readDraft(draft, table, balance) {
     const problem = objection(limits, spot, stake);
     if (problem) return { problem, spot };
     if (stake) stakes[spot] = stake;
-  }
-  const total = sum(Object.values(stakes));
-  if (total > balance) {
-    const [needed, held] = [total, balance].map((amount) => showAmount(amount, placesOf(table)));
-    return { problem: `That takes ${needed} ${table.currency}, and you have ${held}.`, spot: "main" };
   }
   const { main, ...sides } = mapValues(stakes, (stake) => formatAmount(stake));
   return { bets: { amount: main, side_bets: sides } };
@@ -78,6 +76,7 @@ function objection(limits, spot, stake) {
   if (stake < limits.min_bet || stake > most) {
     return `${name} here is from ${showAmount(limits.min_bet)} to ${showAmount(most)}.`;
   }
-  if (stake % limits.bet_step) return `${name} here goes in steps of ${showAmount(limits.bet_step)}.`;
+  if (stake % limits.bet_step)
+    return `${name} here goes in steps of ${showAmount(limits.bet_step)}.`;
   return null;
 }

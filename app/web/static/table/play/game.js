@@ -2,6 +2,7 @@
 
 import { ApiError, randomHex, request } from "../../shared/api.js";
 import { isOpen } from "../../shared/round-layout.js";
+import { pick } from "../../proof/values.js";
 import { Witness } from "../fair/witness.js";
 import { Line } from "./line.js";
 import { SESSION_ENDED, UNANSWERED, refusal, restriction } from "./sentences.js";
@@ -67,7 +68,8 @@ export class Game {
         if (await this.#rulesHaveChanged()) return;
       }
       await this.witness.sawTable(table);
-      await this.#send({ path: "/blackjack", body: { ...bets, table: table.table } });
+      const next = pick(this.state.me.seeds.active, ["server_seed_hash", "nonce"]);
+      await this.#send({ path: "/blackjack", body: { ...bets, table: table.table }, next });
     });
   }
 
@@ -77,7 +79,7 @@ export class Game {
     const isInsurance = action.endsWith("insurance");
     const path = `/blackjack/${id}/${isInsurance ? "insurance" : action}`;
     const body = isInsurance ? { step, accept: action === "insurance" } : { step };
-    return this.#command(() => this.#send({ path, body, action }));
+    return this.#command(() => this.#send({ path, body, id, action }));
   }
 
   rotate(typedSeed) {
@@ -172,14 +174,18 @@ export class Game {
   }
 
   async #sync() {
-    const [me, tables] = await Promise.all([this.line.get("/me"), this.line.get("/blackjack/tables")]);
+    const [me, tables] = await Promise.all([
+      this.line.get("/me"),
+      this.line.get("/blackjack/tables"),
+    ]);
     await this.witness.sawSeeds(me.seeds);
     const round = me.active_round ?? (await this.#lastRound());
     const { round: shown, table: seat } = this.state;
     const isNews = round && ["id", "step", "state"].some((key) => round[key] !== shown?.[key]);
     if (isNews) await this.witness.sawAgain(round, me.seeds);
     const isElsewhere = round && (round.table !== seat.table || round.version !== seat.version);
-    const table = me.active_round && isElsewhere ? await this.#config(round.table, round.version) : seat;
+    const table =
+      me.active_round && isElsewhere ? await this.#config(round.table, round.version) : seat;
     this.#set({ me, tables, table, reconnecting: false, ...(isNews && { live: false }) });
     this.#show(round?.table === table.table ? round : null);
   }
@@ -222,7 +228,8 @@ export class Game {
     await this.#send({ path: "/seeds/rotate", body, seeds });
     if (!(await this.witness.chose(this.state.me.seeds.active))) {
       await this.witness.audit();
-      const message = "The new seeds are not the ones that were agreed, so nothing was dealt on them.";
+      const message =
+        "The new seeds are not the ones that were agreed, so nothing was dealt on them.";
       throw new ApiError("broken_commitment", message, 200);
     }
   }
@@ -242,7 +249,11 @@ export class Game {
     const { me } = this.state;
     const balances = { ...me.balances, [round.currency]: round.balance };
     const active = { ...me.seeds.active, nonce: round.nonce + 1 };
-    const now = { balances, seeds: { ...me.seeds, active }, active_round: isOpen(round) ? round : null };
+    const now = {
+      balances,
+      seeds: { ...me.seeds, active },
+      active_round: isOpen(round) ? round : null,
+    };
     this.#set({ me: { ...me, ...now }, round, live: true });
     this.#show(round);
     // Another device has rotated.

@@ -32,7 +32,11 @@ export class Line {
     this.#pending.set(move);
     let answer;
     try {
-      answer = await request("POST", move.path, { ...this.#options, body: move.body, key: move.key });
+      answer = await request("POST", move.path, {
+        ...this.#options,
+        body: move.body,
+        key: move.key,
+      });
     } catch (error) {
       const isRefused = error instanceof ApiError && !error.outcomeUnknown;
       // A pending move that is turned away for its rate may still have been made the first time.

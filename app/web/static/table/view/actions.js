@@ -10,7 +10,15 @@ import { browserSlot } from "../play/slots.js";
 import { Icon } from "./icon.js";
 import { press, useFallbackFocus } from "./press.js";
 
-const KEYS = { hit: "H", stand: "S", double: "D", split: "P", surrender: "R", insurance: "I", no_insurance: "N" };
+const KEYS = {
+  hit: "H",
+  stand: "S",
+  double: "D",
+  split: "P",
+  surrender: "R",
+  insurance: "I",
+  no_insurance: "N",
+};
 const wantsHints = browserSlot("hints");
 
 export function Actions({ game, waiting }) {
@@ -22,7 +30,13 @@ export function Actions({ game, waiting }) {
   // While cards are dealt the buttons stay as they were, or they would give the cards away.
   const asking = useRef(false);
   if (!waiting) asking.current = round.state === "insurance_decision";
-  const usual = ["hit", "stand", "double", "split", ...(table.rules.allow_surrender ? ["surrender"] : [])];
+  const usual = [
+    "hit",
+    "stand",
+    "double",
+    "split",
+    ...(table.rules.allow_surrender ? ["surrender"] : []),
+  ];
   const offered = asking.current ? ["insurance", "no_insurance"] : usual;
   const may = (action) => !waiting && round.available_actions.includes(action);
   useShortcuts((key) => {
@@ -79,7 +93,8 @@ function useHint({ state: { round }, line }, isWanted) {
 function useShortcuts(onKey) {
   useLayoutEffect(() => {
     function listen(event) {
-      const isMeantElsewhere = event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]");
+      const isMeantElsewhere =
+        event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]");
       if (!isMeantElsewhere && !event.repeat) onKey(event.key.toUpperCase());
     }
     addEventListener("keydown", listen);

@@ -21,19 +21,19 @@ export function App() {
       forgetLaunchTable();
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (error.status === 401) leave(known);
+      if (error.status === 401) leave(SESSION_ENDED, known);
       else setState({ about: known, problem: error.message });
     }
   }
 
-  function leave(known = about) {
+  function leave(why, known = about) {
     forgetLaunch();
-    setState({ about: known, problem: SESSION_ENDED });
+    setState({ about: known, problem: why });
   }
 
   useEffect(() => void enter(currentLaunch), []);
 
-  if (game) return html`<${Room} game=${game} onEnded=${leave} />`;
+  if (game) return html`<${Room} game=${game} onLeave=${leave} />`;
   if (waiting && !about) return html`<main class="door" aria-busy="true" />`;
 
   const canResume = !about || currentLaunch();
@@ -45,15 +45,17 @@ export function App() {
       <h1>Fairjack</h1>
       <p class="door-line">Blackjack that proves every card.</p>
       ${problem && html`<p class="notice warn" role="alert">${problem}</p>`}
-      ${canResume || about.demo
-        ? html`<button
+      ${
+        canResume || about.demo
+          ? html`<button
             class="primary large"
             aria-disabled=${waiting}
             onClick=${() => waiting || enter(canResume ? currentLaunch : becomeGuest)}
           >
-            ${canResume && problem ? "Try again" : "Deal me in"}
+            ${problem && problem !== SESSION_ENDED ? "Try again" : "Deal me in"}
           </button>`
-        : html`<p>To play, open this table from the site that holds your account.</p>`}
+          : html`<p>To play, open this table from the site that holds your account.</p>`
+      }
       ${about?.demo && html`<p class="small">Play money, and no sign-up.</p>`}
     </div>
     <p class="small"><a href="/verify.html">Verify a history</a> · <a href="/docs">The API</a></p>

@@ -5,7 +5,7 @@ import { html } from "../../shared/html.js";
 import { useMemo, useRef, useState } from "../../vendor/preact-hooks.js";
 import * as bets from "../play/bets.js";
 import { Chip } from "./chips.js";
-import { press, useFallbackFocus } from "./press.js";
+import { onEnter, press, useFallbackFocus } from "./press.js";
 
 /** The bets for the next round, which start as those of the last, and the spot being filled. */
 export function useBetting(table, round, balance) {
@@ -13,7 +13,10 @@ export function useBetting(table, round, balance) {
   const lastId = useRef();
   lastId.current = round?.id ?? lastId.current;
   const start = useMemo(
-    () => ({ draft: round ? bets.draftOf(round) : bets.openingDraft(table, balance), spot: "main" }),
+    () => ({
+      draft: round ? bets.draftOf(round) : bets.openingDraft(table, balance),
+      spot: "main",
+    }),
     [table.table, table.currency, lastId.current],
   );
   const [edited, setEdited] = useState({});
@@ -34,7 +37,7 @@ export function useBetting(table, round, balance) {
     double: () => type(limited(spot, stakeOn(spot) * 2n)),
     /** The bets to send, or null after showing what is wrong with them. */
     read() {
-      const read = bets.readDraft(now.draft, table, balance);
+      const read = bets.readDraft(now.draft, table);
       edit(read.problem ? read : { spot: "main" });
       return read.bets ?? null;
     },
@@ -52,15 +55,14 @@ export function BetControls({ game, betting }) {
     if (placed) game.deal(placed);
   }
 
-  function dealOnEnter(event) {
-    if (event.key === "Enter" && !event.repeat) deal();
-  }
-
   return html`<div class="controls betting">
     <div class="rack" role="group" aria-label="Chips">
       ${bets.chipsOf(table).map(
         (chip, rank) =>
-          html`<button aria-label="Add ${showAmount(chip)} to ${name}" onClick=${() => betting.add(chip)}>
+          html`<button
+            aria-label="Add ${showAmount(chip)} to ${name}"
+            onClick=${() => betting.add(chip)}
+          >
             <${Chip} rank=${rank} amount=${chip} />
           </button>`,
       )}
@@ -79,7 +81,7 @@ export function BetControls({ game, betting }) {
           aria-describedby=${problem && "notices"}
           onInput=${(event) => betting.type(event.target.value)}
           onFocus=${(event) => event.target.select()}
-          onKeyDown=${dealOnEnter}
+          onKeyDown=${onEnter(deal)}
         />
       </label>
       <button class="quiet" aria-label="×2: twice the ${name}" onClick=${betting.double}>×2</button>

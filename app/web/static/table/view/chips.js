@@ -6,13 +6,16 @@ const TALLEST = 6;
 
 function faceOf(amount) {
   const thousands = amount >= 1000n * ONE && amount % (100n * ONE) === 0n;
-  return thousands ? `${showAmount(amount / 1000n).replace(/(\.\d)0$/, "$1")}K` : showAmount(amount);
+  return thousands
+    ? `${showAmount(amount / 1000n).replace(/(\.\d)0$/, "$1")}K`
+    : showAmount(amount);
 }
 
 /** `rank` is its place among the table's chips, which gives it its colour. */
 export function Chip({ rank, amount, level = 0 }) {
   const face = amount ? faceOf(amount) : "";
-  return html`<span class="chip rank-${rank}" style=${{ "--length": face.length, "--level": level }}>
+  const style = { "--length": face.length, "--level": level };
+  return html`<span class="chip rank-${rank}" style=${style}>
     <span>${face}</span>
   </span>`;
 }
@@ -25,10 +28,9 @@ export function Pile({ amount, chips }) {
     for (; left >= chips[rank] && ranks.length < TALLEST; left -= chips[rank]) ranks.unshift(rank);
   }
   if (!ranks.length) ranks.push(0);
-  return html`<span class="pile" aria-hidden="true">
-    ${ranks.map(
-      (rank, level) =>
-        html`<${Chip} key=${`${level} ${rank}`} rank=${rank} level=${level} amount=${level === ranks.length - 1 && amount} />`,
-    )}
-  </span>`;
+  const chip = (rank, level) => {
+    const face = level === ranks.length - 1 && amount;
+    return html`<${Chip} key="${level} ${rank}" rank=${rank} level=${level} amount=${face} />`;
+  };
+  return html`<span class="pile" aria-hidden="true">${ranks.map(chip)}</span>`;
 }

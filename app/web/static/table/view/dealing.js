@@ -22,10 +22,13 @@ export function useDealing(round, live) {
   useEffect(() => {
     const { count } = dealt;
     if (count >= events.length) return undefined;
-    const timer = setTimeout(() => {
-      dealt.count = Math.max(dealt.count, count + 1);
-      redraw();
-    }, pauseBefore(events[count], events[count - 1]));
+    const timer = setTimeout(
+      () => {
+        dealt.count = Math.max(dealt.count, count + 1);
+        redraw();
+      },
+      pauseBefore(events[count], events[count - 1]),
+    );
     return () => clearTimeout(timer);
   }, [dealt.id, dealt.count, events.length]);
   return dealt.count;

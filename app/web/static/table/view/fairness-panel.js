@@ -5,8 +5,8 @@ import { useEffect, useState } from "../../vendor/preact-hooks.js";
 import { saveExport } from "../fair/export.js";
 import { counted, refusal } from "../play/sentences.js";
 import { Panel } from "./panel.js";
-import { press } from "./press.js";
-import { Report, hasFailed, passedIn } from "./report.js";
+import { onEnter, press } from "./press.js";
+import { Report, hasFailed, passedIn, toneOfReport } from "./report.js";
 
 const LONGEST_SEED = 64;
 
@@ -14,7 +14,7 @@ const LONGEST_SEED = 64;
 export function fairnessStatus({ reports }) {
   if (reports.some(hasFailed)) return { tone: "bad", word: "failed" };
   const passed = reports.reduce((total, report) => total + passedIn(report), 0);
-  return passed ? { tone: "good", word: `${passed} verified` } : { tone: "" };
+  return reports[0] ? { tone: toneOfReport(reports[0]), word: `${passed} verified` } : { tone: "" };
 }
 
 export function FairnessPanel({ game, onClose }) {
@@ -27,17 +27,19 @@ export function FairnessPanel({ game, onClose }) {
   const shown = reports.filter((report, index) => index === 0 || hasFailed(report));
   return html`<${Panel} title="Fairness" onClose=${onClose}>
     <p class="muted small">
-      The house seals its seed before it learns yours, and the two fix every card. Rotating opens the
-      seal, and this browser then deals each round again to check what you were shown.
+      The house seals its seed before it learns yours, and the two fix every card. Rotating opens
+      the seal, and this browser then deals each round again to check what you were shown.
     </p>
     <${Rotation} game=${game} />
     <div class="stack" aria-live="polite">
       ${checking && html`<p class="notice">Checking…</p>`}
-      ${interrupted &&
-      html`<div class="notice warn row spread">
+      ${
+        interrupted &&
+        html`<div class="notice warn row spread">
         <p>The check could not be finished. ${interrupted}</p>
         <button class="small" onClick=${() => game.witness.audit()}>Check again</button>
-      </div>`}
+      </div>`
+      }
       ${shown.map((report) => html`<${Report} key=${report.at} report=${report} />`)}
     </div>
     <${Seeds} seeds=${game.state.me.seeds} keys=${game.witness.keys} />
@@ -61,7 +63,8 @@ function Rotation({ game }) {
 
   let note = "The house knows a seed that you have used before, so make up a new one each time.";
   if (isTooLong) note = `A client seed has at most ${LONGEST_SEED} characters.`;
-  if (me.active_round) note = "Finish your round first: the seed would give away the dealer’s card.";
+  if (me.active_round)
+    note = "Finish your round first: the seed would give away the dealer’s card.";
   return html`<section class="stack tight">
     <label class="field">
       <span>Next client seed (optional)</span>
@@ -74,7 +77,7 @@ function Rotation({ game }) {
         aria-invalid=${isTooLong}
         aria-describedby="seed-note"
         onInput=${(event) => setTyped(event.target.value)}
-        onKeyDown=${(event) => event.key === "Enter" && !event.repeat && !unavailable && rotate()}
+        onKeyDown=${onEnter(() => unavailable || rotate())}
       />
     </label>
     <p id="seed-note" class="small muted" hidden=${!typed && !me.active_round}>${note}</p>
@@ -91,10 +94,12 @@ function Seeds({ seeds: { active, next_server_seed_hash: next }, keys }) {
     <h3>Seeds in play</h3>
     ${!active && html`<p class="small muted">None yet. Your first deal makes a pair.</p>`}
     <dl class="facts">
-      ${active &&
-      html`<dt>Commitment</dt><dd class="mono">${active.server_seed_hash}</dd>
+      ${
+        active &&
+        html`<dt>Commitment</dt><dd class="mono">${active.server_seed_hash}</dd>
         <dt>Client seed</dt><dd class="mono">${active.client_seed}</dd>
-        <dt>Dealt</dt><dd>${counted(active.nonce, "round")}</dd>`}
+        <dt>Dealt</dt><dd>${counted(active.nonce, "round")}</dd>`
+      }
       <dt>Next commitment</dt><dd class="mono">${next}</dd>
       <dt>House’s key</dt><dd class="mono">${keys.map((key) => key.kid).join(" ")}</dd>
     </dl>
@@ -116,17 +121,25 @@ function Export({ game }) {
   return html`<section class="stack tight ruled">
     <h3>Your evidence</h3>
     <p class="small muted">
-      Two files: your whole history, and the signed receipts that this browser kept. Check them in${" "}
-      <a href="/verify.html" target="_blank">the verifier</a>, or with <code>fairjack verify</code>.
+      Two files: your whole history, and the signed receipts that this browser kept. Check them
+      in <a href="/verify.html" target="_blank">the verifier</a>, or
+      with <code>fairjack verify</code>.
     </p>
-    ${game.witness.journal.hasUnsaved &&
-    html`<p class="notice warn">
-      This browser’s storage is full or blocked. Your newest receipts last only until this page closes.
-    </p>`}
+    ${
+      game.witness.journal.hasUnsaved &&
+      html`<p class="notice warn">
+      This browser’s storage is full or blocked. Your newest receipts last only until this page
+      closes.
+    </p>`
+    }
     <button ...${press(save, saving)}>Export history and receipts</button>
     <div role="status">
-      ${saved !== undefined &&
-      html`<p class="small muted">Exported with ${counted(saved, "receipt")}. If the browser asks, allow both downloads.</p>`}
+      ${
+        saved !== undefined &&
+        html`<p class="small muted">
+          Exported with ${counted(saved, "receipt")}. If the browser asks, allow both downloads.
+        </p>`
+      }
       ${problem && html`<p class="notice warn">The history could not be fetched. ${problem}</p>`}
     </div>
   </section>`;

@@ -24,7 +24,8 @@ export function Felt({ table, round, layout, playing, betting }) {
 
   let news = null;
   if (asksInsurance) news = html`<${InsuranceOffer} round=${round} table=${table} />`;
-  else if (layout?.settled) news = html`<${Result} key=${round.id} round=${round} table=${table} />`;
+  else if (layout?.settled)
+    news = html`<${Result} key=${round.id} round=${round} table=${table} />`;
 
   const { min_bet: least, max_bet: most } = table.limits;
   const insured = playing && round.insurance?.amount_placed;
@@ -73,24 +74,32 @@ function stakeInPlay(round, layout, spot) {
 
 function Spot({ spot, table, stake, outcome, isLost, isChosen, onChoose }) {
   const name = spotName(spot);
+  const won = outcome ? `, won with ${ruleLabel(outcome)}` : "";
   return html`<button
     class="spot ${spot} ${outcome ? "won" : ""} ${isLost ? "lost" : ""}"
-    aria-label="${name} circle: ${showAmount(stake)}${outcome ? `, won with ${ruleLabel(outcome)}` : ""}"
+    aria-label="${name} circle: ${showAmount(stake)}${won}"
     aria-pressed=${isChosen}
     disabled=${!onChoose}
     onClick=${onChoose}
   >
-    ${stake ? html`<${Pile} amount=${stake} chips=${chipsOf(table)} />` : html`<span class="spot-name">${name}</span>`}
-    ${outcome
-      ? html`<span class="tag won">${ruleLabel(outcome)}</span>`
-      : stake > 0n && spot !== "main" && html`<span class="spot-caption">${name}</span>`}
+    ${stake ? html`<${Pile} amount=${stake} chips=${chipsOf(table)} />` : name}
+    ${
+      outcome
+        ? html`<span class="tag won">${ruleLabel(outcome)}</span>`
+        : stake > 0n && spot !== "main" && html`<span class="spot-caption">${name}</span>`
+    }
   </button>`;
 }
 
 function Lettering({ rules, dimmed }) {
-  const arc = (id, text) => html`<text class=${id}><textPath href="#${id}" startOffset="50%">${text}</textPath></text>`;
+  const arc = (id, text) =>
+    html`<text class=${id}><textPath href="#${id}" startOffset="50%">${text}</textPath></text>`;
   const dealer = rules.dealer_hits_soft_17 ? "Dealer hits soft 17" : "Dealer stands on all 17s";
-  return html`<svg class="lettering ${dimmed ? "dimmed" : ""}" viewBox="0 0 600 150" aria-hidden="true">
+  const insurance = rules.offer_insurance
+    ? `Insurance pays ${paysAs(rules.insurance_multiplier)}`
+    : "No insurance";
+  const look = dimmed ? "lettering dimmed" : "lettering";
+  return html`<svg class=${look} viewBox="0 0 600 150" aria-hidden="true">
     <defs>
       <path id="pays" d="M10 -8Q300 106 590 -8" />
       <path id="dealer" d="M0 18Q300 138 600 18" />
@@ -98,7 +107,7 @@ function Lettering({ rules, dimmed }) {
     </defs>
     ${arc("pays", `Blackjack pays ${paysAs(rules.blackjack_multiplier)}`)} ${arc("dealer", dealer)}
     <path class="band" d="M38 53Q300 147 562 53l12 31Q300 183 26 84z" />
-    ${arc("insurance", rules.offer_insurance ? `Insurance pays ${paysAs(rules.insurance_multiplier)}` : "No insurance")}
+    ${arc("insurance", insurance)}
   </svg>`;
 }
 
@@ -120,20 +129,23 @@ function Result({ round, table }) {
   const net = netOf(round) - parseAmount(round.rebate);
   const lines = round.void ? [] : resultLines(round);
   const notice = intervention(round);
-  return html`<div class="plaque result ${net > 0n ? "winning" : ""}" role="group" aria-label="Result">
+  const look = net > 0n ? "winning" : "";
+  return html`<div class="plaque result ${look}" role="group" aria-label="Result">
     <h2>
       ${headline(round)}${" "}
       ${net !== 0n && html`<span class="number ${toneOf(net)}">${showNet(net, places)}</span>`}
     </h2>
-    ${lines.length > 1 &&
-    html`<ul>
+    ${
+      lines.length > 1 &&
+      html`<ul>
       ${lines.map(
         (line) => html`<li>
           ${line.name}${line.outcome && `: ${line.outcome.toLowerCase()}`}${" "}
           <b class="number ${toneOf(line.net)}">${showNet(line.net, places)}</b>
         </li>`,
       )}
-    </ul>`}
+    </ul>`
+    }
     ${notice && html`<p>${notice}</p>`}
   </div>`;
 }

@@ -12,6 +12,7 @@ import { Panel } from "./panel.js";
 
 const PAGE = 20;
 const PLACES = 6;
+const NONE_YET = "No rounds yet. Each one that you play will be here to replay.";
 
 export function HistoryPanel({ game, onClose }) {
   const [{ rounds, next, problem, loading }, setList] = useState({ rounds: [], loading: true });
@@ -32,8 +33,9 @@ export function HistoryPanel({ game, onClose }) {
     <ol class="history">
       ${rounds.map((round) => {
         const isShown = round.id === openId;
+        const toggle = () => setOpenId(isShown ? null : round.id);
         return html`<li key=${round.id}>
-          <button class="quiet" aria-expanded=${isShown} onClick=${() => setOpenId(isShown ? null : round.id)}>
+          <button class="quiet" aria-expanded=${isShown} onClick=${toggle}>
             <${Summary} round=${round} />
           </button>
           ${isShown && html`<${Replay} round=${round} />`}
@@ -41,8 +43,13 @@ export function HistoryPanel({ game, onClose }) {
       })}
     </ol>
     ${problem && html`<p class="notice warn" role="alert">${problem}</p>`}
-    ${!rounds.length && !problem && html`<p class="muted">${loading ? "Loading…" : "No rounds yet. Each one that you play will be here to replay."}</p>`}
-    ${(next || problem) && html`<button aria-disabled=${loading} onClick=${() => loading || load()}>${problem ? "Try again" : "Earlier rounds"}</button>`}
+    ${!rounds.length && !problem && html`<p class="muted">${loading ? "Loading…" : NONE_YET}</p>`}
+    ${
+      (next || problem) &&
+      html`<button aria-disabled=${loading} onClick=${() => loading || load()}>
+      ${problem ? "Try again" : "Earlier rounds"}
+    </button>`
+    }
   <//>`;
 }
 
@@ -65,19 +72,26 @@ function Replay({ round }) {
   const dealt = useDealing({ ...round, id: take }, true);
   const shown = stepped ?? dealt;
   const stops = round.events.flatMap(({ type }, index) => (type === "action" ? [] : [index + 1]));
-  const [back, forward] = [stops.findLast((stop) => stop < shown), stops.find((stop) => stop > shown)];
+  const [back, forward] = [
+    stops.findLast((stop) => stop < shown),
+    stops.find((stop) => stop > shown),
+  ];
 
   function replay() {
     setStepped(null);
     setTake(take + 1);
   }
 
+  const stepper = (label, stop) =>
+    html`<button class="small" aria-disabled=${!stop} onClick=${() => stop && setStepped(stop)}>
+      ${label}
+    </button>`;
   return html`<div class="replay stack">
     <${RoundView} key=${take} round=${round} shown=${shown} />
     <div class="row">
       <button class="small" onClick=${replay}>Replay</button>
-      <button class="small" aria-disabled=${!back} onClick=${() => back && setStepped(back)}>Step back</button>
-      <button class="small" aria-disabled=${!forward} onClick=${() => forward && setStepped(forward)}>Step on</button>
+      ${stepper("Step back", back)}
+      ${stepper("Step on", forward)}
     </div>
     <dl class="facts">
       <dt>Moves</dt><dd>${round.actions.map((action) => ACTIONS[action]).join(", ") || "None"}</dd>

@@ -4,7 +4,7 @@ const SHIELD = "M12 3l7.5 3v5.5c0 4.5-3 7.8-7.5 9.5-4.5-1.7-7.5-5-7.5-9.5V6z";
 const PATHS = {
   shield: SHIELD,
   passed: `${SHIELD}M8.7 12l2.4 2.4 4.3-4.8`,
-  failed: `${SHIELD}M12 8v4.5M12 15.8v.2`,
+  alert: `${SHIELD}M12 8v4.5M12 15.8v.2`,
   history: "M4 12a8 8 0 1 0 2.5-5.8L4 8.5M4 4v4.5h4.5M12 8v4.5l3 1.8",
   down: "M7 10l5 5 5-5",
   close: "M6 6l12 12M18 6L6 18",
@@ -12,5 +12,7 @@ const PATHS = {
 };
 
 export function Icon({ name }) {
-  return html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${PATHS[name]} /></svg>`;
+  return html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+    <path d=${PATHS[name]} />
+  </svg>`;
 }

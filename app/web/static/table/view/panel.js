@@ -2,7 +2,7 @@ import { html } from "../../shared/html.js";
 import { useId, useLayoutEffect, useRef } from "../../vendor/preact-hooks.js";
 import { Icon } from "./icon.js";
 
-/** A modal dialog. The browser holds the focus in it, closes it on Escape and gives the focus back. */
+/** A modal dialog. The browser keeps the focus in it, and gives it back on Escape. */
 export function Panel({ title, kind = "drawer", onClose, children }) {
   const [dialog, id] = [useRef(), useId()];
   useLayoutEffect(() => {
@@ -11,7 +11,13 @@ export function Panel({ title, kind = "drawer", onClose, children }) {
     return () => element.close();
   }, []);
   const closeOnBackdrop = (event) => event.target === dialog.current && onClose();
-  return html`<dialog class=${kind} ref=${dialog} aria-labelledby=${id} onClose=${onClose} onPointerDown=${closeOnBackdrop}>
+  return html`<dialog
+    class=${kind}
+    ref=${dialog}
+    aria-labelledby=${id}
+    onClose=${onClose}
+    onPointerDown=${closeOnBackdrop}
+  >
     <header>
       <h2 id=${id}>${title}</h2>
       <button class="quiet" aria-label="Close" onClick=${onClose}><${Icon} name="close" /></button>

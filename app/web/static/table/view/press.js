@@ -13,6 +13,11 @@ export function press(action, unavailable) {
   };
 }
 
+/** A field's handler for Enter. A sandboxed frame may submit no form, so there is none. */
+export function onEnter(action) {
+  return (event) => event.key === "Enter" && !event.repeat && !event.isComposing && action();
+}
+
 /** A ref for the button that takes the focus when the one that had it has gone. */
 export function useFallbackFocus() {
   const ref = useRef();

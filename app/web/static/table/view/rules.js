@@ -32,12 +32,14 @@ export function PayTable({ table, bet, hit }) {
   return html`<table class="pay-table">
     <caption>${ruleLabel(bet)}</caption>
     <tbody>
-      ${Object.entries(table.rules[bet]).sort(byPayout).map(
-        ([outcome, multiplier]) => html`<tr class=${outcome === hit ? "hit" : ""}>
+      ${Object.entries(table.rules[bet])
+        .sort(byPayout)
+        .map(
+          ([outcome, multiplier]) => html`<tr class=${outcome === hit ? "hit" : ""}>
           <th scope="row">${ruleLabel(outcome)}</th>
           <td class="number" title=${paysAs(multiplier)}>${shortOdds(multiplier)}</td>
         </tr>`,
-      )}
+        )}
       <tr class="edge">
         <th scope="row">House edge</th>
         <td class="number">${showEdge(table.side_bet_edge_percent[bet])}</td>
@@ -49,7 +51,9 @@ export function PayTable({ table, bet, hit }) {
 export function edgeInWords({ house_edge_percent: edge, rebate, currency }) {
   const perThousand = rounded(edge) * 10n;
   const amount = `${showAmount(perThousand < 0n ? -perThousand : perThousand)} ${currency}`;
-  const average = `With the best play you ${perThousand < 0n ? "win" : "lose"} ${amount} on average for every 1,000 that you bet.`;
+  const average =
+    `With the best play you ${perThousand < 0n ? "win" : "lose"} ${amount} ` +
+    "on average for every 1,000 that you bet.";
   if (!rebate) return average;
   // A rebate never adds to the edge.
   const after = (target) => showEdge(parseAmount(target) < parseAmount(edge) ? target : edge);
@@ -61,28 +65,42 @@ export function edgeInWords({ house_edge_percent: edge, rebate, currency }) {
 }
 
 export function rulesInWords({ rules, limits, currency }) {
-  const [least, most, step, side] = ["min_bet", "max_bet", "bet_step", "max_side_bet"].map((limit) => showAmount(limits[limit]));
-  const splits = rules.max_hands > 1;
+  const limit = (name) => showAmount(limits[name]);
+  const pays = (what) => paysAs(rules[`${what}_multiplier`]).toLowerCase();
+  const decks = rules.decks === 1 ? "One deck is" : `${rules.decks} decks are`;
+  const doubles =
+    rules.double_on === "any" ? "any two cards" : rules.double_on.replace("-", " to ");
+  const onNatural = rules.insurance_on_natural ? ", and is offered on your blackjack too" : "";
   return [
-    `Bet ${least} to ${most} ${currency}, in steps of ${step}. ${side === "0" ? "No side bets" : `Side bets go up to ${side}`}.`,
-    `Blackjack pays ${paysAs(rules.blackjack_multiplier)}, and any other win ${paysAs(rules.win_multiplier).toLowerCase()}.`,
+    `Bet ${limit("min_bet")} to ${limit("max_bet")} ${currency}, in steps of ${limit("bet_step")}.`,
+    limits.max_side_bet === "0" ? "No side bets." : `Side bets go up to ${limit("max_side_bet")}.`,
+    `Blackjack pays ${pays("blackjack")}, and any other win ${pays("win")}.`,
     rules.decks === "infinite"
       ? "Each card comes from a full deck, so no card ever runs out."
-      : `${rules.decks === 1 ? "One deck is" : `${rules.decks} decks are`} shuffled afresh for every round.`,
-    `The dealer draws to 16, and ${rules.dealer_hits_soft_17 ? "hits soft 17" : "stands on all 17s"}.`,
+      : `${decks} shuffled afresh for every round.`,
+    `The dealer ${rules.dealer_hits_soft_17 ? "hits soft 17" : "stands on all 17s"}.`,
     rules.dealer_peeks
       ? "The dealer checks for blackjack before you play."
       : "The dealer’s blackjack shows only at the end, and takes doubled and split stakes too.",
-    `Double on ${rules.double_on === "any" ? "any two cards" : rules.double_on.replace("-", " to ")}` +
-      (splits ? `, ${rules.allow_double_after_split ? "also after a split, except of aces" : "but not after a split"}.` : "."),
-    splits ? `Split two cards of equal ${rules.split_by}, into at most ${rules.max_hands} hands.` : "No splitting.",
-    splits &&
-      `Split aces ${rules.hit_split_aces ? "may take more cards" : "get one card each"}` +
-        (rules.resplit_aces && rules.max_hands > 2 ? ", and may be split again." : "."),
-    rules.allow_surrender ? "Surrender your first two cards for half your bet back." : "No surrender.",
+    `Double on ${doubles}.`,
+    ...splitsInWords(rules),
+    rules.allow_surrender
+      ? "Surrender your first two cards for half your bet back."
+      : "No surrender.",
     rules.offer_insurance
-      ? `Insurance against an ace pays ${paysAs(rules.insurance_multiplier).toLowerCase()}` +
-        (rules.insurance_on_natural ? ", and is offered on your blackjack too." : ".")
+      ? `Insurance against an ace pays ${pays("insurance")}${onNatural}.`
       : "No insurance.",
-  ].filter(Boolean);
+  ];
+}
+
+function splitsInWords(rules) {
+  if (rules.max_hands === 1) return ["No splitting."];
+  const again = rules.resplit_aces && rules.max_hands > 2 ? ", and may be split again" : "";
+  return [
+    `Split two cards of equal ${rules.split_by}, into at most ${rules.max_hands} hands.`,
+    rules.allow_double_after_split
+      ? "You may double after a split, except of aces."
+      : "No doubling after a split.",
+    `Split aces ${rules.hit_split_aces ? "may take more cards" : "get one card each"}${again}.`,
+  ];
 }

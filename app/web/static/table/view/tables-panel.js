@@ -22,11 +22,17 @@ export function TablesPanel({ game, onClose }) {
   }
 
   return html`<${Panel} title="Tables" onClose=${onClose}>
-    <${TableCard} table=${{ ...seat, pause }} me=${me}><span class="badge good">Your table</span><//>
-    ${me.active_round && others.length > 0 && html`<p class="muted small">Finish your round to change tables.</p>`}
+    <${TableCard} table=${{ ...seat, pause }} me=${me}>
+      <span class="badge good">Your table</span>
+    <//>
+    ${me.active_round && html`<p class="muted small">Finish your round to change tables.</p>`}
     ${others.map(
       (table) => html`<${TableCard} key=${table.table} table=${table} me=${me}>
-        <button class="primary small" aria-label="Sit here: ${tableName(table.table)}" ...${press(() => sit(table), me.active_round || busy)}>
+        <button
+          class="primary small"
+          aria-label="Sit here: ${tableName(table.table)}"
+          ...${press(() => sit(table), me.active_round || busy)}
+        >
           Sit here
         </button>
       <//>`,
@@ -37,23 +43,28 @@ export function TablesPanel({ game, onClose }) {
 function TableCard({ table, me, children }) {
   const { currency, limits } = table;
   const allowance = me.allowances[table.table];
+  const left = allowance && ` You have ${showAmount(allowance)} of that allowance left today.`;
+  const paused = table.pause && html`<span class="badge warn">Paused</span>`;
+  const figure = (name, value) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`;
   return html`<section class="table-card stack" aria-label=${tableName(table.table)}>
     <div class="row spread">
-      <h3>${tableName(table.table)} ${table.pause && html`<span class="badge warn">Paused</span>`}</h3>
+      <h3>${tableName(table.table)} ${paused}</h3>
       ${children}
     </div>
     <dl class="figures number">
-      <div><dt>${table.rebate ? "Base edge" : "House edge"}</dt><dd>${showEdge(table.house_edge_percent)}</dd></div>
-      <div><dt>Bets</dt><dd>${showAmount(limits.min_bet)} – ${showAmount(limits.max_bet)}</dd></div>
-      <div><dt>Your ${currency}</dt><dd>${showAmount(me.balances[currency] ?? "0", placesOf(table))}</dd></div>
+      ${figure(table.rebate ? "Base edge" : "House edge", showEdge(table.house_edge_percent))}
+      ${figure("Bets", `${showAmount(limits.min_bet)} – ${showAmount(limits.max_bet)}`)}
+      ${figure(`Your ${currency}`, showAmount(me.balances[currency] ?? "0", placesOf(table)))}
     </dl>
     <p class="small muted">
-      ${edgeInWords(table)}${allowance && ` You have ${showAmount(allowance)} of that allowance left today.`}
+      ${edgeInWords(table)}${left}
     </p>
     <details>
       <summary>Rules and payouts</summary>
       <ul class="small">${rulesInWords(table).map((rule) => html`<li>${rule}</li>`)}</ul>
-      <div class="pay-tables">${sideBetsOf(table).map((bet) => html`<${PayTable} table=${table} bet=${bet} />`)}</div>
+      <div class="pay-tables">
+        ${sideBetsOf(table).map((bet) => html`<${PayTable} table=${table} bet=${bet} />`)}
+      </div>
     </details>
   </section>`;
 }
@@ -68,20 +79,29 @@ export function ChangePanel({ game, change: { before, after } }) {
     ...sideEdges.filter((row) => row.before !== row.after),
     edge("House edge", (table) => table.house_edge_percent),
   ];
-  return html`<${Panel} title="The rules have changed" kind="prompt" onClose=${() => game.dismissChange()}>
+  const dismiss = () => game.dismissChange();
+  return html`<${Panel} title="The rules have changed" kind="prompt" onClose=${dismiss}>
     <p>
-      Your bet was not placed. The rules are sealed with your seeds, so playing the new ones at${" "}
-      ${tableName(after.table)} takes a new pair.
+      Your bet was not placed. The rules are sealed with your seeds, so playing the new ones
+      at ${tableName(after.table)} takes a new pair.
     </p>
     <table class="changes">
       <thead><tr><th>Rule</th><th>Was</th><th>Now</th></tr></thead>
       <tbody>
-        ${rows.map((row) => html`<tr><th scope="row">${row.label}</th><td class="muted">${row.before}</td><td>${row.after}</td></tr>`)}
+        ${rows.map(
+          (row) => html`<tr>
+          <th scope="row">${row.label}</th>
+          <td class="muted">${row.before}</td>
+          <td>${row.after}</td>
+        </tr>`,
+        )}
       </tbody>
     </table>
     <div class="row">
-      <button class="primary" autofocus ...${press(() => game.acceptChange(), game.state.busy)}>Rotate seeds and play on</button>
-      <button class="quiet" onClick=${() => game.dismissChange()}>Not now</button>
+      <button class="primary" autofocus ...${press(() => game.acceptChange(), game.state.busy)}>
+        Rotate seeds and play on
+      </button>
+      <button onClick=${dismiss}>Not now</button>
     </div>
   <//>`;
 }
