@@ -1,6 +1,6 @@
 """How often the audit fails an honest house, and how often it catches one that picks seeds.
 
-    python benchmarks/audit_calibration.py [--sets N] [--rounds N] [--pickers N] [--seed N]
+    python -m benchmarks.audit_calibration [--sets N] [--rounds N] [--pickers N] [--seed N]
 
 Each data set is the audit's eight phases, dealt and signed by the tests' house on one of four
 tables, and put through every check with small simulations. One in five has its answers too.

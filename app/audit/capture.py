@@ -69,8 +69,7 @@ class Capture:
         self.progress = Progress(self.start["rounds"])
         for line in lines:
             self.progress.note(line)
-        open_round = me["active_round"]
-        self.has_other_round = bool(open_round) and not self.is_resumed
+        self.has_open_round = me["active_round"] is not None
         self._high_stake = to_amount(self.start["high_stake"])
         self.quote = quote_for(table, self.progress.remaining(), self._high_stake)
 

@@ -3,6 +3,7 @@
 import fcntl
 import os
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
@@ -74,19 +75,18 @@ class Journal:
     def publish(self, download: Callable[[BinaryIO], None], ledger: Iterable[LedgerLine]) -> None:
         """Put the export, with these lines before its last, in place in one step."""
         draft = self.out.with_name(f"{self.out.name}.draft.part")
-        with TemporaryFile(dir=self.out.parent) as export, draft.open("wb") as file:
+        with TemporaryFile(dir=self.out.parent) as export:
             download(export)
             export.seek(0)
-            last = b""
-            for line in export:
-                file.write(last)
-                last = line
             self._file.seek(0)
-            file.writelines(self._file)
-            file.writelines(map(_encode, ledger))
-            file.write(last)
-            file.flush()
-            os.fsync(file.fileno())
+            with draft.open("wb") as file:
+                last = b""
+                for line in export:
+                    file.write(last)
+                    last = line
+                file.writelines(chain(self._file, map(_encode, ledger), [last]))
+                file.flush()
+                os.fsync(file.fileno())
         self.require_free()
         draft.replace(self.out)
 

@@ -19,8 +19,6 @@ def render_report(results: Results) -> str:
         loader=PackageLoader("app.audit"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     pages.filters |= {
         "count": "{:,.0f}".format,

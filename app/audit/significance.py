@@ -70,14 +70,19 @@ def binomial(name: str, hits: int, tries: int, expected: float) -> Trial | None:
 def chi_square(
     name: str, observed: ArrayLike, expected: ArrayLike, *, pool: bool = False
 ) -> Trial | None:
-    """With `pool`, the rarest cells are merged until each is expected often enough."""
+    """With `pool`, the rarest cells are merged until each is expected often enough.
+
+    Far out in the tail, Pearson's statistic overstates an excess in a rare cell and the likelihood
+    ratio a shortfall, by up to twice the false alarms. The smaller of the two does neither.
+    """
     cells = sorted(zip(np.ravel(expected).tolist(), np.ravel(observed).tolist(), strict=True))
     while pool and len(cells) > 1 and cells[0][0] < FEWEST_EXPECTED:
         cells = sorted([(cells[0][0] + cells[1][0], cells[0][1] + cells[1][1]), *cells[2:]])
     if len(cells) < 2 or cells[0][0] < FEWEST_EXPECTED:
         return None
-    statistic = sum((seen - due) ** 2 / due for due, seen in cells)
-    return _chi_square_trial(name, statistic, len(cells) - 1)
+    due, seen = np.array(cells).T
+    pearson, ratio = ((seen - due) ** 2 / due).sum(), 2 * special.kl_div(seen, due).sum()
+    return _chi_square_trial(name, max(0.0, float(min(pearson, ratio))), len(cells) - 1)
 
 
 def lag_one(name: str, results: Floats) -> Trial | None:
@@ -126,4 +131,4 @@ def total(parts: Sequence[Excess]) -> Excess:
 
 def _chi_square_trial(name: str, statistic: float, freedom: int) -> Trial:
     p = float(special.chdtrc(freedom, statistic))
-    return Trial(name, f"χ² = {statistic:,.1f}", f"{freedom}, its degrees of freedom", p)
+    return Trial(name, f"χ² = {statistic:,.1f}", f"about {freedom}", p)

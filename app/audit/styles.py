@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from app.audit.phases import Style
@@ -32,7 +32,7 @@ class Price(NamedTuple):
     wager: float
 
 
-@lru_cache(maxsize=64)
+@cache
 def odds_of(rules: Rules) -> Odds:
     """Always computed here: an audit takes no figure from the server that it audits."""
     return compute_odds(rules)

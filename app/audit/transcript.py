@@ -31,6 +31,7 @@ class Transcript:
         self.raw_answers: list[tuple[Place, bytes]] = []
         self.seed_answers: list[tuple[Place, AnswerLine]] = []
         self.by_round: defaultdict[str, list[int]] = defaultdict(list)
+        self.unknown_fields: set[str] = set()  # Of rounds.
         self._receipts: dict[str, None] = {}
         for line in read_lines(stream):
             if isinstance(line, Line) and line.type.startswith(AUDIT_PREFIX):
@@ -69,8 +70,9 @@ class Transcript:
 
     def _add_answer(self, place: Place, line: AnswerLine) -> None:
         if (record := round_in(line)) is not None:
-            # Only its known fields are replaced, since a leak would be in the others.
             checked = _adapter(RoundRecord).validate_python(record)
+            self.unknown_fields |= record.keys() - checked.keys()
+            # Validation drops the fields that it does not know, and a leak may be in those.
             record |= {name: checked[name] for name in checked if name not in ("dealer", "hands")}
         self.raw_answers.append((place, orjson.dumps(line)))
         if line["path"].startswith("/seeds"):

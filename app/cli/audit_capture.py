@@ -71,8 +71,8 @@ def _play(capture: Capture, journal: Journal, *, ask: bool) -> None:
     _print_quote(capture.quote)
     out.print(f"Balance          {format_amount(capture.balance)} {capture.quote.table.currency}")
     capture.require_funds()
-    if capture.has_other_round:
-        out.print("You have an open round. It is finished first, with no further stake.")
+    if capture.has_open_round:
+        out.print("Your open round is finished first. If it is not the audit's, it stakes no more.")
     if ask and sys.stdin and sys.stdin.isatty() and not typer.confirm("Place these bets?"):
         raise InvalidInputError("no bet was placed")
 

@@ -1,6 +1,7 @@
 """What the checks say of honest files, of thin ones and of broken ones."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import orjson
@@ -98,6 +99,15 @@ def test_a_seed_shown_by_the_rotation_that_closes_it_is_not_early():
     assert outcome("secrecy", evidence(lines)).status == "passed"
 
 
+def test_a_field_that_cannot_be_judged_is_named():
+    lines = forge(60)
+    next(line for line in lines if line.get("path") == "/blackjack")["answer"]["peek"] = True
+    assert (
+        "unknown fields, searched only for cards and seeds: 'peek'"
+        in outcome("secrecy", evidence(lines)).summary
+    )
+
+
 def test_the_power_is_that_of_the_worst_of_ten_normal_results():
     results = np.random.default_rng(0).normal(size=(20_000, 16, 10))
     z = (results[:, :8].min(axis=2).sum(axis=1) + results[:, 8:, 0].sum(axis=1)) / 4
@@ -128,3 +138,11 @@ def test_damage_anywhere_gives_a_result_and_never_a_crash():
         for _ in range(80):
             damage([line for line in lines if line["type"] != "table"], rng)
         assert run_audit(evidence([header, *lines]))["verdict"] == "failed"
+
+
+def test_the_manual_lists_each_check_with_its_numbers():
+    manual = (Path(__file__).parents[2] / "docs/audit.md").read_text()
+    rows = {tuple(cell.strip() for cell in line.split("|")[1:-1]) for line in manual.splitlines()}
+    for check in CHECKS:
+        numbers = (", ".join(map(str, each)) for each in (check.tests, check.steps))
+        assert (f"`{check.name}`{' †' * check.is_statistical}", check.title, *numbers) in rows

@@ -5,18 +5,32 @@ from scipy import stats
 from app.audit.significance import Excess, binomial, chi_square, fisher, lag_one, runs
 
 
-def test_chi_square_is_the_librarys():
-    observed, expected = [18, 31, 51], [25, 25, 50]
-    assert chi_square("", observed, expected).p == pytest.approx(
-        stats.chisquare(observed, expected).pvalue
+def librarys(observed, expected):
+    return max(stats.power_divergence(observed, expected, lambda_=kind).pvalue for kind in (0, 1))
+
+
+@pytest.mark.parametrize("observed", [[18, 31, 51], [5, 45, 50], [45, 15, 40]])
+def test_chi_square_is_the_more_cautious_of_the_librarys_two(observed):
+    assert chi_square("", observed, [25, 25, 50]).p == pytest.approx(
+        librarys(observed, [25, 25, 50])
     )
+
+
+@pytest.mark.parametrize("rounds", [40, 130, 1000])
+def test_a_rare_cell_keeps_to_a_small_false_alarm_rate(rounds):
+    alarms = (
+        stats.binom.pmf(hits, rounds, 10 / rounds)
+        for hits in range(41)
+        if chi_square("", [hits, rounds - hits], [10, rounds - 10]).p < 0.00025
+    )
+    assert 0 < sum(alarms) < 0.00025
 
 
 def test_rare_cells_are_pooled_or_else_too_few():
     observed, expected = [5, 3, 9, 83], [0.5, 3.5, 8, 88]
     assert chi_square("", observed, expected) is None
     pooled = chi_square("", observed, expected, pool=True)
-    assert pooled.p == pytest.approx(stats.chisquare([17, 83], [12, 88]).pvalue)
+    assert pooled.p == pytest.approx(librarys([17, 83], [12, 88]))
     assert chi_square("", [9, 9], [9, 9], pool=True) is None
 
 

@@ -74,6 +74,9 @@ def statistically(summary: str, trials: Iterable[Trial | None], **figures: Any) 
     if not (made := tuple(trial for trial in trials if trial)):
         return Outcome("too_little_data", f"{summary} That is too few to test.", figures=figures)
     p = corrected([trial.p for trial in made])
+    if p < THRESHOLD:
+        worst = min(made, key=lambda trial: trial.p)
+        summary += f" {_capital(worst.name)}: {worst.observed}, expected {worst.expected}."
     return Outcome("failed" if p < THRESHOLD else "passed", summary, (), made, p, figures)
 
 

@@ -11,8 +11,9 @@ import orjson
 from app.audit.checks.check import NEEDS_CAPTURE, Outcome, check, exactly
 from app.audit.evidence import Evidence
 from app.audit.phases import PAIR_ROUNDS, phases_for
+from app.engine.reading import quote
 from app.fair.seeds import commitment
-from app.proof.findings import Place
+from app.proof.findings import Place, printable
 from app.proof.signing import BadReceiptError, unverified_claims
 
 _HEX_SEED = re.compile(rb"[0-9a-f]{64}")
@@ -41,7 +42,12 @@ def secrecy(seen: Evidence) -> Outcome:
     if not seen.data.is_capture:
         return NEEDS_CAPTURE
     faults = [*seen.answer_faults("hidden"), *_early_seeds(seen)]
-    return exactly(len(seen.data.transcript.raw_answers), "answers", faults)
+    outcome = exactly(len(seen.data.transcript.raw_answers), "answers", faults)
+    if unknown := seen.data.transcript.unknown_fields:
+        names = printable(", ".join(quote(name) for name in sorted(unknown)[:10]))
+        caveat = f"Rounds had unknown fields, searched only for cards and seeds: {names}."
+        return outcome._replace(summary=f"{outcome.summary} {caveat}")
+    return outcome
 
 
 @check("All eight phases were played", steps=[13])
