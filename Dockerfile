@@ -8,9 +8,9 @@ RUN python -m venv /opt/fairjack \
     && /opt/fairjack/bin/pip install --no-cache-dir --constraint requirements.lock .
 
 FROM python:3.13-slim-trixie
-# The client programs are for `fairjack backup` and `restore`. They serve Postgres 17 and earlier.
+# For `fairjack backup` and `restore`. Keep the version in step with docker-compose.yml.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends postgresql-client \
+    && apt-get install --yes --no-install-recommends postgresql-client-17 \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --create-home fairjack \
     && install --directory --owner fairjack --group fairjack --mode 700 /data

@@ -74,7 +74,7 @@ def _run(program: str, *arguments: str, url: str | None = None) -> None:
     except FileNotFoundError:
         raise InvalidInputError(
             f"{program} is not on the PATH; install Postgres's client programs, "
-            "no older than the server"
+            "of the server's major version"
         ) from None
     if done.returncode:
         # Later lines can quote the rows that failed.

@@ -1,10 +1,9 @@
 import stat
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from threading import Event
 
 import pytest
 
-from app.client import ApiError
 from app.engine.reading import InvalidInputError
 from app.proof.signing import Signer
 from app.service import key_change
@@ -77,22 +76,30 @@ def test_a_server_on_the_old_key_seals_nothing_and_is_not_ready(server, fairjack
     assert_all_seeds_open(server.site, NEW_KEY)
 
 
-def test_a_change_waits_for_a_seed_that_is_being_sealed(make_site, running, fairjack, postgres):
+def test_a_change_waits_for_a_seed_that_is_being_sealed(
+    make_site, running, fairjack, postgres, monkeypatch
+):
     server = running(ServerThread(site := make_site("postgres")))
-    sign, started = Signer.sign, []
+    lock, sign, poised, sealed = key_change.lock_installation, Signer.sign, Event(), Event()
 
-    def begin_change_then_sign(signer, claims):
-        # The seed is sealed under the old key by now, and not yet written.
-        if not started:
-            started.append(pool.submit(fairjack, site, COMMAND, new_secret_key=NEW_KEY))
-            wait_until(lambda: started[0].done() or waiting_for_locks(postgres, site))
+    def lock_once_sealed(connection):
+        poised.set()
+        assert sealed.wait(60)
+        return lock(connection)
+
+    def linger_then_sign(signer, claims):
+        """By now the seed is sealed under the old key, and not yet written."""
+        sealed.set()
+        wait_until(lambda: change.done() or waiting_for_locks(postgres, site))
         return sign(signer, claims)
 
-    with ThreadPoolExecutor(1) as pool, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Signer, "sign", begin_change_then_sign)
-        with suppress(ApiError):  # On a slow machine the answer is late, but the commit is made.
-            server.operator.create_player("first")
-        assert "Sealed 1 seeds" in succeeded(started[0].result())
+    monkeypatch.setattr(key_change, "lock_installation", lock_once_sealed)
+    monkeypatch.setattr(Signer, "sign", linger_then_sign)
+    with ThreadPoolExecutor(1) as pool:
+        change = pool.submit(fairjack, site, COMMAND, new_secret_key=NEW_KEY)
+        assert poised.wait(60)
+        server.operator.create_player("first")
+        assert "Sealed 1 seeds" in succeeded(change.result())
     assert_all_seeds_open(site, NEW_KEY)
 
 

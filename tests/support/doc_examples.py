@@ -36,9 +36,9 @@ def run_blocks(blocks, directory, replace=None, environment=None, seconds=200):
     on the PATH, and whatever the blocks leave running in the background is ended.
     """
     script = f"printf '{_END_OF_BLOCK}'\n".join([*blocks, ""])
-    for written, meant in (replace or {}).items():
-        assert written in script, f"the doc no longer says {written}"
-        script = script.replace(written, meant)
+    if replace:
+        assert [written for written in replace if written not in script] == []
+        script = re.sub("|".join(map(re.escape, replace)), lambda found: replace[found[0]], script)
     environment = dict(environment or clean_environment())
     environment["PATH"] = f"{Path(FAIRJACK).parent}{os.pathsep}{environment['PATH']}"
     # Files and not pipes, which a server in the background would hold open.

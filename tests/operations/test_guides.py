@@ -1,0 +1,47 @@
+import re
+import shutil
+
+from app.settings import Settings
+from tests.support.doc_examples import ROOT, run_blocks, shell_blocks
+from tests.support.postgres import free_port
+
+
+def test_the_guides_run_from_an_empty_postgres_to_a_changed_key(make_site, require):
+    require(all(map(shutil.which, ("curl", "jq", "openssl"))), "curl, jq or OpenSSL")
+    site, restored = (make_site("postgres", empty=True) for _ in range(2))
+    blocks = shell_blocks("docs/operating.md") + shell_blocks("docs/recovery.md")
+    own = {
+        "postgresql://fairjack:PASSWORD@localhost/fairjack": site.url,
+        "postgresql://fairjack:PASSWORD@localhost/restored": restored.url,
+        "8000": str(free_port()),
+    }
+
+    outputs = run_blocks(blocks, site.directory, own)
+
+    def printed_by(words):
+        (printed,) = (out for block, out in zip(blocks, outputs, strict=True) if words in block)
+        return printed
+
+    guide = (ROOT / "docs/operating.md").read_text()
+    assert printed_by("deposit-5001") == printed_by("/void") == "100\n"
+    assert printed_by("tables apply").endswith(re.search("```text\n([^`]*)", guide)[1])
+    assert printed_by('"version": 2').startswith('3\n[{"field":"limits.max_bet"')
+    assert printed_by("/unlock").endswith("\n{}\n")
+    header, row = printed_by("format=csv").splitlines()
+    assert ",standard,1,USD,0,0,0,0,1,10," in row
+    assert [column for column in header.split(",")[4:] if f"`{column}`" not in guide] == []
+    assert printed_by("log?subject").split()[::5] == ["revoke_tokens", "create_player"]
+    assert "Reconciled: 1 players, 1 rounds" in printed_by("localhost/restored")
+    assert "Sealed 1 seeds" in printed_by("change-secret-key")
+
+
+def test_every_setting_is_documented_with_its_default():
+    rows = re.findall(
+        r"^\| `FAIRJACK_(\w+)` \|(.*?)\|", (ROOT / "docs/deploying.md").read_text(), re.M
+    )
+    documented = {name.lower(): default.strip(" `") for name, default in rows}
+
+    assert set(documented) == {*Settings.model_fields, "new_secret_key"}
+    for name, field in Settings.model_fields.items():
+        if field.default:
+            assert documented[name] == str(field.default)
