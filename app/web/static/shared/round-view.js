@@ -18,7 +18,7 @@ export function totalOf(cards) {
 }
 
 function Cards({ cards }) {
-  return html`<div class="cards" style=${{ "--count": cards.length }}>
+  return html`<div class="cards ${cards.length % 2 ? "odd" : "even"}" style=${{ "--count": cards.length }}>
     ${cards.map(
       ({ card, cursor, moved }) =>
         html`<playing-card key=${cursor} card=${card} class=${moved ? "moved" : "dealt"} />`,
