@@ -11,6 +11,10 @@ from playwright.sync_api import expect, sync_playwright
 QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    # Each new profile would load the address bar's own pages. This replaces Playwright's list.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,AimEnabled,"
+    "HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+    "PaintHolding,PreconnectToSearch,Translate",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
