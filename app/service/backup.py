@@ -12,6 +12,7 @@ from app.service.installation import load_installation, open_existing
 from app.settings import Settings
 from app.store import dumps
 from app.store.database import Database, open_database
+from app.store.pools import has_own_session
 from app.store.restore_mark import set_restore_mark
 from app.store.revisions import revision_of
 
@@ -46,7 +47,7 @@ async def back_up(
 
 async def require_own_session(database: Database, *, session_proxy: bool) -> None:
     """Postgres's tools clear the search path, and a pool would hand that session to a server."""
-    if not session_proxy and await database.read(dumps.is_behind_proxy):
+    if not session_proxy and not await database.read(has_own_session):
         raise InvalidInputError(
             "FAIRJACK_DATABASE_URL leads to a proxy such as PgBouncer, whose shared sessions "
             "Postgres's tools would spoil. Give this command the direct URL, or pass "

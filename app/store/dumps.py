@@ -54,13 +54,6 @@ def postgres_schema(connection: sa.Connection) -> str:
     return str(connection.scalar(sa.select(sa.func.current_schema())))
 
 
-def is_behind_proxy(connection: sa.Connection) -> bool:
-    """A proxy makes up the process id that it greets its client with."""
-    driver = connection.connection.driver_connection
-    greeted_by = driver.get_server_pid() if driver else None
-    return bool(connection.scalar(sa.select(sa.func.pg_backend_pid())) != greeted_by)
-
-
 def _run(program: str, *arguments: str, url: str | None = None) -> None:
     command, environment = [program, *arguments], dict(os.environ)
     if url:
