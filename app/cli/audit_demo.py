@@ -1,6 +1,7 @@
 """The whole audit against a throwaway server, with the time that each part takes."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -70,10 +71,13 @@ def _server(directory: Path) -> Iterator[str]:
             stdout=output,
             stderr=output,
         )
+    # By default a SIGTERM would end this process at once, and leave the server running.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _await_start(server, url, log)
         yield url
     finally:
+        signal.signal(signal.SIGTERM, handler)
         server.terminate()
         try:
             server.wait(_STOP_SECONDS)
