@@ -5,13 +5,16 @@ from decimal import Decimal
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import Any
 
-from app.engine.reading import InvalidInputError, quote
-from app.engine.table import Table, read_table
+from app.engine.reading import InvalidInputError
+from app.engine.table import DEFAULT_TABLE, Table, read_table, serve_table
 
 MAX_FILE_BYTES = 16 * 1024
 # tomllib's memory grows with the square of a dotted key's length.
 MAX_LINE_BYTES = 1000
+
+_SYNTAX = 'Give each key once, put words and fractions in quotes ("rank", "7/3"), and write 1000.5'
 
 
 def shipped_tables() -> dict[str, Table]:
@@ -20,7 +23,7 @@ def shipped_tables() -> dict[str, Table]:
 
 
 def find_table(name_or_path: str) -> Table:
-    """A shipped table by its name, or else the table in that file."""
+    """A shipped table or a file, for its odds. Those need only rules, so the rest may be absent."""
     shipped = shipped_tables()
     if table := shipped.get(name_or_path.lower()):
         return table
@@ -28,46 +31,43 @@ def find_table(name_or_path: str) -> Table:
         raise InvalidInputError(
             f"{name_or_path} is neither a file nor a shipped table ({', '.join(shipped)})"
         )
-    return read_table_file(Path(name_or_path))
+    return read_table_file(Path(name_or_path), shipped[DEFAULT_TABLE])
 
 
-def read_table_file(file: Path | Traversable) -> Table:
+def read_table_file(file: Path | Traversable, beside_rules: Table | None = None) -> Table:
     try:
         with file.open("rb") as stream:
-            return parse_table(stream.read(MAX_FILE_BYTES + 1))
+            return parse_table(stream.read(MAX_FILE_BYTES + 1), beside_rules)
     except OSError as error:
         raise InvalidInputError(f"{file}: {error.strerror}") from None
     except InvalidInputError as error:
         raise InvalidInputError(f"{file}: {error}") from None
 
 
-def parse_table(content: bytes) -> Table:
+def parse_table(content: bytes, beside_rules: Table | None = None) -> Table:
+    """A file that holds only rules takes the rest from `beside_rules`, if that is given."""
     if len(content) > MAX_FILE_BYTES:
         raise InvalidInputError(f"a table file is at most {MAX_FILE_BYTES} bytes")
     for number, line in enumerate(content.splitlines(), 1):
         if len(line) > MAX_LINE_BYTES:
             raise InvalidInputError(f"line {number} is longer than {MAX_LINE_BYTES} bytes")
     try:
-        document = _tidy(tomllib.loads(content.decode("utf-8-sig"), parse_float=Decimal))
+        # Letter case means nothing in a table, and text pasted from a page has no-break spaces.
+        text = content.decode("utf-8-sig").lower().replace("\N{NO-BREAK SPACE}", " ")
+        document = _tidy(tomllib.loads(text, parse_float=Decimal))
     except UnicodeDecodeError:
         raise InvalidInputError("is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
         raise InvalidInputError("is nested too deeply to be a table") from None
     except (ValueError, ArithmeticError) as error:
-        raise InvalidInputError(f"is not valid TOML: {error}") from None
+        raise InvalidInputError(f"is not valid TOML: {error}. {_SYNTAX}") from None
+    if beside_rules and list(document) == ["rules"]:
+        document = serve_table(beside_rules) | document
     return read_table(document)
 
 
-def _tidy(value: object) -> object:
-    """Letter case, stray spaces and quotes around true and false mean nothing in a table."""
+def _tidy(value: Any) -> Any:
+    """Stray spaces in quotes, and quotes around true and false, mean nothing either."""
     if isinstance(value, str):
-        text = value.strip().lower()
-        return {"true": True, "false": False}.get(text, text)
-    if not isinstance(value, dict):
-        return value
-    tidied = {}
-    for key, item in value.items():
-        if key.lower() in tidied:
-            raise InvalidInputError(f"{quote(key)} is given twice")
-        tidied[key.lower()] = _tidy(item)
-    return tidied
+        return {"true": True, "false": False}.get(value.strip(), value.strip())
+    return {key: _tidy(item) for key, item in value.items()} if isinstance(value, dict) else value

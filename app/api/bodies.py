@@ -9,7 +9,7 @@ from app.engine.hand import Action
 from app.engine.money import ONE
 from app.engine.reading import InvalidInputError, quote, unknown_key
 from app.engine.round import Bets
-from app.engine.table import DEFAULT_TABLE
+from app.engine.table import DEFAULT_TABLE, require_keys_in_place
 from app.fair.seeds import MAX_NONCE
 from app.proof.config import TABLE_FIELDS
 from app.service.restrictions import LockKind
@@ -34,6 +34,8 @@ class Body(BaseModel):
     def _has_known_keys(cls, body: object) -> object:
         if not isinstance(body, dict):
             raise InvalidInputError(f"must be an object, not {quote(body)}")
+        if issubclass(cls, TableChange):
+            require_keys_in_place(body)
         for key in body:
             if key not in cls.__pydantic_fields__:
                 raise InvalidInputError(unknown_key(key, cls.__pydantic_fields__))

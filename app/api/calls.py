@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import orjson
 from fastapi import APIRouter, Request, Response
@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 from app.api.gate import Audience, Gate
 from app.api.json_body import canonical, parse_body, receive_body
 from app.api.problems import declare
-from app.engine.reading import InvalidInputError
+from app.engine.reading import InvalidInputError, unknown_key
 from app.service.batch import Command
 from app.service.house import House
 from app.service.idempotency import OPERATOR, RequestKey, request_key
@@ -122,13 +122,13 @@ class _Route(APIRoute):
         extra = dict(options["openapi_extra"] or {})
         codes: list[Code] = [*extra.pop("refusals", ()), "invalid_request"]
         codes += ["too_large", "rate_limited", "unavailable"]
-        key_required = extra.pop("key_required", False)
+        key = extra.pop("key", "optional")
         if self.audience != "anyone":
             codes += ["unauthorized", "forbidden"]
             extra["security"] = [{self.audience: []}]
-            if "POST" in options["methods"]:
+            if "POST" in options["methods"] and key != "ignored":
                 codes.append("idempotency_key_reused")
-                extra["parameters"] = [{**_KEY_PARAMETER, "required": key_required}]
+                extra["parameters"] = [{**_KEY_PARAMETER, "required": key == "required"}]
         options["responses"] = {**options["responses"], **declare(*codes)}
         options |= {"openapi_extra": extra, "strict_content_type": False}
         super().__init__(path, endpoint, **options)
@@ -152,6 +152,8 @@ class _Route(APIRoute):
         scope["player_id"] = call.player and call.player.id
         key = headers.get(b"idempotency-key")
         call.idempotency_key = None if key is None else key.decode("latin-1")
+        if scope["query_string"]:
+            self._require_known_query(call)
         if scope["method"] not in ("GET", "HEAD"):
             length = headers.get(b"content-length", b"0").decode()
             call.raw_body = (await receive_body(request.receive, length)).strip()
@@ -164,6 +166,13 @@ class _Route(APIRoute):
             scope["headers"] = list(headers.items())
         return await handler(call)
 
+    def _require_known_query(self, call: Call) -> None:
+        """A mistyped filter would otherwise give a plausible answer to another question."""
+        known = [parameter.alias for parameter in self.dependant.query_params]
+        for name in call.query_params:
+            if name not in known and name != "_":  # Some libraries add `_` to defeat caches.
+                raise InvalidInputError(unknown_key(name, known), ("the query",))
+
 
 def router_for(audience: Audience, tag: str, prefix: str = PREFIX) -> APIRouter:
     route_class = type(f"Route[{audience}]", (_Route,), {"audience": audience})
@@ -175,7 +184,9 @@ def router_for(audience: Audience, tag: str, prefix: str = PREFIX) -> APIRouter:
     )
 
 
-def gives(answer: Any, *refusals: Code, key_required: bool = False) -> dict[str, Any]:
+def gives(
+    answer: Any, *refusals: Code, key: Literal["optional", "required", "ignored"] = "optional"
+) -> dict[str, Any]:
     """Options that declare a route's answer, and the refusals that are particular to it."""
-    extra = {"refusals": refusals, "key_required": key_required}
+    extra = {"refusals": refusals, "key": key}
     return {"response_model": answer, "openapi_extra": extra}

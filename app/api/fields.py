@@ -16,7 +16,7 @@ from app.engine.rebate import Rebate
 from app.engine.rules import CHOICES, Rules, read_rules, serve_rules
 from app.engine.table import CURRENCY_PATTERN, TABLE_NAME_PATTERN, read_currency, read_table_name
 from app.fair.seeds import MAX_CLIENT_SEED_LENGTH, read_client_seed, read_hex, read_text
-from app.service.operator_log import MAX_REASON_LENGTH
+from app.service.operator_log import MAX_REASON_LENGTH, read_reason
 from app.store.paging import PageRequest
 from app.store.schema import PLAYER_ID_PATTERN
 
@@ -57,10 +57,11 @@ def _read_transfer(value: object) -> Amount:
     raise InvalidInputError("must not be zero")
 
 
-def _read_reason(value: object) -> str:
-    if reason := read_text(value, MAX_REASON_LENGTH).strip():
-        return reason
-    raise InvalidInputError("must not be blank")
+def _read_external_id(value: object) -> str:
+    external_id = read_text(value, MAX_EXTERNAL_ID_LENGTH)
+    if external_id != external_id.strip():
+        raise InvalidInputError("must not start or end with a space: that would be another player")
+    return external_id
 
 
 def _read_time(value: object) -> datetime:
@@ -83,8 +84,9 @@ Currency = Annotated[str, PlainValidator(read_currency), _pattern(CURRENCY_PATTE
 TableName = Annotated[str, PlainValidator(read_table_name), _pattern(TABLE_NAME_PATTERN)]
 ClientSeed = Annotated[str, PlainValidator(read_client_seed), _text(MAX_CLIENT_SEED_LENGTH)]
 Hex = Annotated[str, PlainValidator(read_hex), _pattern(r"^ *[0-9a-fA-F]{64} *$")]
-Reason = Annotated[str, PlainValidator(_read_reason), _text(MAX_REASON_LENGTH)]
-ExternalId = Annotated[
+Reason = Annotated[str, PlainValidator(read_reason), _text(MAX_REASON_LENGTH)]
+ExternalId = Annotated[str, PlainValidator(_read_external_id), _text(MAX_EXTERNAL_ID_LENGTH)]
+Search = Annotated[
     str,
     PlainValidator(partial(read_text, max_length=MAX_EXTERNAL_ID_LENGTH)),
     _text(MAX_EXTERNAL_ID_LENGTH),

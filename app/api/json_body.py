@@ -10,6 +10,7 @@ from app.engine.reading import InvalidInputError, quote
 from app.service.refusals import RefusedError
 
 MAX_BODY_BYTES = 64 * 1024
+_LONGEST_INTEGER = 100
 
 
 async def receive_body(receive: Receive, declared_length: str) -> bytes:
@@ -41,6 +42,11 @@ def canonical(document: Any) -> str:
     return _CANONICAL.encode(document or {})
 
 
+def _whole_number(digits: str) -> int | Decimal:
+    """`int` refuses thousands of digits in words meant for programmers; the readers do better."""
+    return int(digits) if len(digits) <= _LONGEST_INTEGER else Decimal(digits)
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     document: dict[str, Any] = {}
     for key, value in pairs:
@@ -51,6 +57,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(
-    parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_without_repeats
+    parse_float=Decimal,
+    parse_int=_whole_number,
+    parse_constant=Decimal,
+    object_pairs_hook=_without_repeats,
 )
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=str)

@@ -126,6 +126,10 @@ def _describe(error: Any) -> str:
     path, reason = [str(part) for part in error["loc"][1:]], error["msg"]
     if isinstance(cause := error.get("ctx", {}).get("error"), InvalidInputError):
         path, reason = [*path, *cause.path], cause.reason
+    elif error["type"] == "missing":
+        reason = "is required"
+    elif error["type"].startswith("date_"):
+        reason = "must be a date such as 2030-01-31"
     return f"{'.'.join(path) or 'the body'}: {reason}"
 
 

@@ -10,7 +10,6 @@ import typer
 from app.cli.database import run_in_house, run_on_database
 from app.cli.terminal import console
 from app.engine.reading import InvalidInputError
-from app.fair.seeds import read_text
 
 if TYPE_CHECKING:
     from app.service.mass_retirement import Retired
@@ -119,10 +118,10 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _read_reason(text: str) -> str:
-    from app.service.operator_log import MAX_REASON_LENGTH
+    from app.service.operator_log import read_reason
 
     try:
-        return read_text(text.strip(), MAX_REASON_LENGTH)
+        return read_reason(text)
     except InvalidInputError as error:
         raise InvalidInputError(f"--reason {error}") from None
 

@@ -11,8 +11,8 @@ from rich.table import Table as Grid
 
 from app.cli.database import run_in_house
 from app.cli.terminal import console
+from app.engine.reading import InvalidInputError
 from app.engine.table import read_table_name
-from app.fair.seeds import read_text
 from app.table_files import read_table_file
 
 if TYPE_CHECKING:
@@ -57,6 +57,10 @@ def show(
 def apply(
     file: Path,
     name: Annotated[str | None, typer.Option(help="The table; by default the file's name.")] = None,
+    version: Annotated[
+        int | None,
+        typer.Option(min=0, help="Refuse unless this is the current version; 0 for a new table."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Publish nothing.")] = False,
     allow_player_advantage: Annotated[
         bool, typer.Option("--allow-player-advantage", help="Even if a bet favours the player.")
@@ -65,23 +69,23 @@ def apply(
 ) -> None:
     """Publish a table file as the table's next version, showing the edge before and after."""
     from app.service import publishing
-    from app.service.operator_log import MAX_REASON_LENGTH
+    from app.service.operator_log import read_reason
 
-    table, table_name = read_table_file(file), read_table_name((name or file.stem).lower())
-    note = None if reason is None else read_text(reason, MAX_REASON_LENGTH)
+    table, table_name = read_table_file(file), _name_for(file, name)
+    note = None if reason is None else read_reason(reason)
 
     async def work(house: "House") -> str:
-        proposal = await publishing.propose(house, table_name, lambda _current: table)
-        version = proposal.config["version"]
+        proposal = await publishing.propose(house, table_name, lambda _current: table, version)
+        new_version = proposal.config["version"]
         if proposal.changes_nothing:
-            return f"{table_name} is the same as version {version - 1}; nothing to publish."
+            return f"{table_name} is the same as version {new_version - 1}; nothing to publish."
         _print_proposal(proposal)
         if not allow_player_advantage:
             publishing.require_house_advantage(table, proposal.odds, "--allow-player-advantage")
         if dry_run:
-            return f"Dry run: version {version} of {table_name} was not published."
+            return f"Dry run: version {new_version} of {table_name} was not published."
         await publishing.commit(house, proposal, note)
-        return f"Published {table_name}, version {version}."
+        return f"Published {table_name}, version {new_version}."
 
     console().print(run_in_house(work))
 
@@ -100,6 +104,13 @@ def table_listing(configs: Sequence["ServedConfig"]) -> Grid:
             ", ".join(notes).replace("pause", "paused"),
         )
     return grid
+
+
+def _name_for(file: Path, name: str | None) -> str:
+    try:
+        return read_table_name((name or file.stem).lower())
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error}; it is the file's name unless you give --name") from None
 
 
 def _print_proposal(proposal: "Proposal") -> None:

@@ -32,7 +32,8 @@ def quote(value: object) -> str:
 
 def unknown_key(key: str, known: Collection[str]) -> str:
     nearest = difflib.get_close_matches(key[: 2 * _LONGEST_QUOTE].lower(), known, n=1, cutoff=0.5)
-    advice = f"did you mean '{nearest[0]}'?" if nearest else f"the keys are {', '.join(known)}"
+    listed = f"the keys are {', '.join(known)}" if known else "none is taken here"
+    advice = f"did you mean '{nearest[0]}'?" if nearest else listed
     return f"unknown key {quote(key)}; {advice}"
 
 

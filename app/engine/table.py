@@ -1,6 +1,7 @@
 """A table: currency, limits, rules and rebate."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from app.engine.limits import Limits, read_limits
@@ -46,7 +47,25 @@ _READERS: dict[str, Reader[Any]] = {
 }
 
 
+_SECTIONS = {
+    **dict.fromkeys(Limits._fields, "limits"),
+    **dict.fromkeys(serve_rules(Rules()), "rules"),
+    **dict.fromkeys(Rebate._fields, "rebate"),
+}
+
+
+def require_keys_in_place(table: Mapping[str, Any]) -> None:
+    """A line added at the end of a TOML file lands in whichever section comes last."""
+    sections = {name: table.get(name) for name in ("limits", "rules", "rebate")}
+    for section, keys in {"": table, **sections}.items():
+        for key in keys if isinstance(keys, Mapping) else ():
+            if _SECTIONS.get(key, section) != section:
+                raise InvalidInputError(f"{key} belongs under {_SECTIONS[key]}")
+
+
 def read_table(value: object) -> Table:
+    if isinstance(value, Mapping):
+        require_keys_in_place(value)
     return Table(**read_object(value, _READERS, required=("currency", "limits")))
 
 

@@ -29,9 +29,13 @@ def request_key(owner: str, key: str, request: bytes, *, permanent: bool = False
 def first_answer(stored: Any, key: RequestKey) -> bytes | RefusedError:
     if stored.request_hash != key.request_hash:
         return RefusedError(
-            "idempotency_key_reused", "this Idempotency-Key was used for another request"
+            "idempotency_key_reused",
+            "this Idempotency-Key was used for another request, and that one's outcome stands",
         )
-    return RefusedError(stored.refusal, stored.body.decode()) if stored.refusal else stored.body
+    if stored.refusal:
+        detail = f"this key was refused earlier ({stored.body.decode()}); try again with a new key"
+        return RefusedError(stored.refusal, detail)
+    return bytes(stored.body)
 
 
 def keep_answer(tx: Transaction, key: RequestKey, answer: bytes | RefusedError) -> None:

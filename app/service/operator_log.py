@@ -4,6 +4,8 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from app.engine.reading import InvalidInputError
+from app.fair.seeds import read_text
 from app.proof.times import format_time
 from app.service.pages import Page, page_of
 from app.service.transaction import Transaction
@@ -24,6 +26,12 @@ class LoggedAction(TypedDict):
     reason: str | None
     old: Any
     new: Any
+
+
+def read_reason(value: object) -> str:
+    if reason := read_text(value, MAX_REASON_LENGTH).strip():
+        return reason
+    raise InvalidInputError("must not be blank")
 
 
 def log_action(

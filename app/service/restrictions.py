@@ -45,8 +45,8 @@ def locks_in_force(tx: Transaction, account: Account) -> dict[Any, Restriction]:
 
 
 def require_unrestricted(tx: Transaction, account: Account, table: str) -> None:
-    for kind, lock in locks_in_force(tx, account).items():
-        raise RefusedError("player_locked", f"the player is locked ({kind}){_terms(lock)}")
+    if locks := locks_in_force(tx, account):
+        raise RefusedError("player_locked", _describe_locks(locks))
     if pause := in_force(tx, tx.table(table).pause):
         raise RefusedError("table_paused", f"{table} is paused{_terms(pause)}")
 
@@ -65,8 +65,15 @@ def lock_player(
     account = tx.account(player_id)
     if kind == "other_game":
         require_no_open_round(account, "a player bets in one game at a time")
-    locks = locks_in_force(tx, account) | {kind: _restriction(tx, reason, until)}
-    return _set_locks(tx, "lock_player", account, reason, locks)
+    locks, new = locks_in_force(tx, account), _restriction(tx, reason, until)
+    if old := locks.get(kind):
+        # A day's break must not end an exclusion for life, nor one game take another's lock.
+        shortens = new["until"] and (not old["until"] or new["until"] < old["until"])
+        if shortens or (kind == "other_game" and reason != old["reason"]):
+            raise RefusedError(
+                "player_locked", f"{_describe_locks({kind: old})}; unlock first to replace that"
+            )
+    return _set_locks(tx, "lock_player", account, reason, locks | {kind: new})
 
 
 def unlock_player(tx: Transaction, player_id: str, kind: LockKind, reason: str | None) -> LockState:
@@ -79,6 +86,10 @@ def _restriction(tx: Transaction, reason: str, until: datetime | None) -> Restri
     if until and until <= tx.now:
         raise RefusedError("invalid_request", f"until: must be in the future; it is now {tx.at}")
     return Restriction(reason=reason, since=tx.at, until=format_time(until) if until else None)
+
+
+def _describe_locks(locks: dict[LockKind, Restriction]) -> str:
+    return "; ".join(f"the player is locked ({kind}){_terms(lock)}" for kind, lock in locks.items())
 
 
 def _terms(restriction: Restriction) -> str:

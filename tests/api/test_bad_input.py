@@ -83,6 +83,12 @@ def test_paths_queries_and_methods(server):
         with refused(422, "invalid_request"):
             player.get("/ledger", **query)
     assert player.get("/blackjack", cursor="9" * 15 + "-0")["items"]
+    with refused(422, "invalid_request", "did you mean 'table'"):
+        player.get("/blackjack/config", tabel="six-deck")
+    with refused(422, "invalid_request", "the keys are search"):
+        server.operator.get("/admin/players", external_id="ann")
+    with refused(422, "invalid_request", "space"):
+        server.operator.create_player("ann ")
     with refused(404, "not_found"):
         player.get("/nothing")
     with refused(404, "not_found"):

@@ -41,9 +41,9 @@ def test_a_transfer_needs_a_key_and_stays_refused(server):
     body = {"currency": "USD", "amount": "-10"}
     with refused(422, "invalid_request", "Idempotency-Key"):
         operator.request("POST", f"/admin/players/{player.id}/transfers", json=body)
-    for _ in range(2):
-        with refused(409, "insufficient_funds", "the balance is 5"):
-            operator.transfer(player.id, "USD", "-10", key="out")
+    for amount, saying in (("-10", "the balance is 5"), ("-10.00", "refused earlier")):
+        with refused(409, "insufficient_funds", saying):
+            operator.transfer(player.id, "USD", amount, key="out")
         server.credit(player, "100", "usd")
     with refused(422, "idempotency_key_reused"):
         operator.transfer(other.id, "USD", "-10", key="out")

@@ -156,6 +156,23 @@ def test_each_kind_of_lock_stops_deals_and_is_lifted_on_its_own(server):
     assert (set(log[0]["old"]) - set(log[0]["new"]), log[1]["reason"]) == ({"other_game"}, "Okey")
 
 
+def test_a_second_lock_can_lengthen_the_first_but_never_weaken_it(sqlite_server):
+    path = f"/admin/players/{sqlite_server.player().id}/lock"
+
+    def lock(kind, reason, year=None):
+        body = {"kind": kind, "reason": reason, "until": year and f"{year}-01-01T00:00:00Z"}
+        return sqlite_server.operator.post(path, body)["locks"][kind]["until"]
+
+    for year in (2990, 2995, None):
+        assert (lock("self_exclusion", "Asked", year) or "")[:4] == str(year or "")
+        with refused(409, "player_locked", "unlock first"):
+            lock("self_exclusion", "A short break", 2980)
+    lock("other_game", "Dice", 2990)
+    assert lock("other_game", "Dice", 2991).startswith("2991")
+    with refused(409, "player_locked", "Dice"):
+        lock("other_game", "Okey")
+
+
 def test_look_ups_show_what_the_player_sees_and_no_more(server):
     operator = server.operator
     players = [server.player(external_id=name) for name in ("ann", "anna", "a%", "bob")]

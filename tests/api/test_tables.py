@@ -160,5 +160,7 @@ def test_the_tables_command(sqlite_server, tmp_path):
         in site.fairjack("tables", "apply", ROOT / "config/zero-edge.toml").stdout
     )
     file.write_text(shown.replace('"2.5"', "3"))
+    stale = site.fairjack("tables", "apply", file, "--version", 1)
+    assert (stale.returncode, "is at version 2, not 1" in stale.stderr) == (2, True)
     generous = site.fairjack("tables", "apply", file)
     assert (generous.returncode, "--allow-player-advantage" in generous.stderr) == (2, True)

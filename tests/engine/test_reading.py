@@ -17,7 +17,7 @@ from app.engine.reading import InvalidInputError
 from app.engine.rebate import Rebate, rebate_on
 from app.engine.rules import read_rules, serve_rules
 from app.engine.table import read_table, serve_table
-from app.table_files import parse_table, shipped_tables
+from app.table_files import find_table, parse_table, read_table_file, shipped_tables
 from tests.support.rules import generators, random_rules
 from tests.support.vectors import ROOT
 
@@ -55,6 +55,8 @@ def test_served_rules_read_back_the_same(rng):
     [
         ({"rules": {"dealer_hit_soft_17": True}}, "did you mean 'dealer_hits_soft_17'"),
         ({"rules": {"perfect_pairs": {"coloured_pair": 9}}}, "did you mean 'colored_pair'"),
+        ({"limits": LIMITS | {"decks": 6}}, "decks belongs under rules"),
+        ({"max_bet": 5}, "max_bet belongs under limits"),
         ({"limit": {}}, "did you mean 'limits'"),
         ({"rules": {"blackjack_multiplier": "1.5"}}, "3:2 is 2.5"),
         ({"rules": {"blackjack_multiplier": "3:2"}}, "3:2 is 2.5"),
@@ -102,6 +104,7 @@ def test_the_shipped_tables():
         lambda text: "\n\n" + text.replace("\n", "  \n\n"),
         lambda text: text.replace("= 0.01", '= "0.01"').replace("= 2.5", '= "2.5"'),
         lambda text: text.replace("= 2 ", '= "2" ').replace("= true", '= "True"'),
+        lambda text: text.replace("= true", "=\u00a0True").replace("= false", "= FALSE"),
         lambda text: text.replace("= 10000", "= 10_000.00"),
         lambda text: text.replace("USD", "usd").replace("[rules", "[Rules").replace("inf", "INF"),
     ],
@@ -131,3 +134,11 @@ def test_the_rebate_on_a_bet_of_100(wagered, edge, rebate, effective):
     terms = Rebate(1000 * ONE, 0, ONE // 10)
     found = rebate_on(100 * ONE, terms, read_amount(edge), read_amount(wagered))
     assert tuple(map(format_amount, found)) == (rebate, effective)
+
+
+def test_rules_alone_are_enough_for_odds_but_not_for_a_table(tmp_path):
+    file = tmp_path / "rules.toml"
+    file.write_text("[rules]\ndecks = 2\n")
+    assert find_table(str(file)).rules == read_rules({"decks": 2})
+    with pytest.raises(InvalidInputError, match="needs currency, limits"):
+        read_table_file(file)

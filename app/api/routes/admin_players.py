@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 
 from app.api import bodies
 from app.api.calls import Answer, Call, gives, router_for
-from app.api.fields import DEFAULT_PAGE, Cursor, ExternalId, PageSize, page_request
+from app.api.fields import DEFAULT_PAGE, Cursor, PageSize, Search, page_request
 from app.proof.record import RoundRecord
 from app.service import players, restrictions, wallet
 from app.service.pages import Page
@@ -28,7 +28,7 @@ def _well_formed(player_id: str) -> str:
 PlayerId = Annotated[str, AfterValidator(_well_formed)]
 
 
-@router.post("/admin/players", status_code=201, **gives(players.Admission))
+@router.post("/admin/players", status_code=201, **gives(players.Admission, key="ignored"))
 async def create_player(call: Call, body: bodies.NewPlayer) -> Response:
     """Issue a token, for a new player or for the one with this `external_id`.
 
@@ -39,15 +39,20 @@ async def create_player(call: Call, body: bodies.NewPlayer) -> Response:
 
 @router.post(
     "/admin/players/{id}/transfers",
-    **gives(wallet.Entry, "not_found", "insufficient_funds", key_required=True),
+    **gives(wallet.Entry, "not_found", "insufficient_funds", key="required"),
 )
 async def transfer(call: Call, id: PlayerId, body: bodies.Transfer) -> Response:
     """Credit a balance, or debit it with a negative amount. The key lasts for ever."""
+    # A back office may read the amount back as "100.00": that is still the same transfer.
+    call.document = [body.currency, body.amount, body.reason]
     arguments = (id, body.currency, body.amount, body.reason)
     return await call.operate(wallet.transfer, *arguments, player_id=id, permanent_key=True)
 
 
-@router.post("/admin/players/{id}/lock", **gives(restrictions.LockState, "not_found", "round_open"))
+@router.post(
+    "/admin/players/{id}/lock",
+    **gives(restrictions.LockState, "not_found", "round_open", "player_locked"),
+)
 async def lock_player(call: Call, id: PlayerId, body: bodies.Lock) -> Response:
     """Stop new deals. The player can still finish a round, rotate and export."""
     arguments = (id, body.kind, body.reason, body.until)
@@ -69,7 +74,7 @@ async def revoke_tokens(call: Call, id: PlayerId, body: bodies.Note | None = Non
 @router.get("/admin/players", **gives(Page[players.PlayerSummary]))
 async def list_players(
     call: Call,
-    search: ExternalId | None = None,
+    search: Search | None = None,
     limit: PageSize = DEFAULT_PAGE,
     cursor: Cursor = None,
 ) -> Response:
