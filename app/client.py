@@ -15,10 +15,12 @@ from app.engine.table import DEFAULT_TABLE
 from app.fair.seeds import commitment
 from app.proof.config import Config
 from app.proof.record import RoundRecord
+from app.proof.signing import BadReceiptError, unverified_claims
 
 Money = str | int | Decimal
 
 _LONGEST_PAUSE_SECONDS = 2.0
+_MOST_ROTATIONS = 3
 
 
 class ApiError(Exception):
@@ -31,6 +33,10 @@ class ApiError(Exception):
 
 class BrokenCommitmentError(Exception):
     """The server did not keep to a seed that it had committed to."""
+
+
+class TablesChangedError(BrokenCommitmentError):
+    """The new pair has table versions that were not on show before its client seed was sent."""
 
 
 class Client:
@@ -115,6 +121,8 @@ class Client:
 
 
 class PlayerClient(Client):
+    _must_rotate = False
+
     @classmethod
     def guest(cls, url: str, **options: Any) -> Self:
         """A new player with play money, on a demo server."""
@@ -126,7 +134,22 @@ class PlayerClient(Client):
         return state
 
     def rotate(self, client_seed: str | None = None) -> dict[str, Any]:
-        """The client seed is made only after the server has committed to its own."""
+        """The client seed is made only after the server has shown its commitment and its tables.
+
+        A house that knows both seeds must not get to choose the rules. If the tables differ
+        afterwards, this rotates again with a fresh seed. A seed of your own is never sent twice.
+        """
+        for _ in range(_MOST_ROTATIONS if client_seed is None else 1):
+            shown = self.get("/blackjack/tables")
+            after = self._rotate(client_seed)
+            self._must_rotate = not _commits(after, shown)
+            if not self._must_rotate:
+                return after
+        raise TablesChangedError(
+            "the tables changed after the client seed was sent; rotate again with a new seed"
+        )
+
+    def _rotate(self, client_seed: str | None) -> dict[str, Any]:
         before = self.get("/seeds")
         client_seed = secrets.token_urlsafe(18) if client_seed is None else client_seed
         after: dict[str, Any] = self.post("/seeds/rotate", {"client_seed": client_seed})
@@ -150,6 +173,8 @@ class PlayerClient(Client):
         """Rotates first if there is no seed pair yet, or if the table's rules have changed."""
         stakes = {bet: _plain(stake) for bet, stake in (side_bets or {}).items()}
         body = {"amount": _plain(amount), "table": table, "side_bets": stakes}
+        if self._must_rotate and rotate_if_needed:
+            self.rotate()
         try:
             dealt: RoundRecord = self.post("/blackjack", body)
         except ApiError as error:
@@ -199,6 +224,18 @@ class OperatorClient(Client):
     def void(self, round_id: str, reason: str) -> RoundRecord:
         voided: RoundRecord = self.post(f"/admin/rounds/{round_id}/void", {"reason": reason})
         return voided
+
+
+def _commits(rotation: dict[str, Any], shown: list[dict[str, Any]]) -> bool:
+    """Whether the answer and its receipt name just these tables, by version and by content."""
+    terms = ("version", "rules_hash", "terms_hash")
+    due = {config["table"]: {term: config[term] for term in terms} for config in shown}
+    try:
+        signed = unverified_claims(rotation["receipt"]).get("tables")
+    except BadReceiptError as error:
+        raise BrokenCommitmentError(f"the rotation has no receipt: {error}") from None
+    versions = {name: table["version"] for name, table in due.items()}
+    return bool(signed == due and rotation["active"]["tables"] == versions)
 
 
 def _plain(amount: Money) -> str:

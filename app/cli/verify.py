@@ -17,18 +17,22 @@ def _round_option(name: str, metavar: str, help_: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help_, rich_help_panel="One round")
 
 
+Keys = Annotated[
+    list[str] | None,
+    _export_option("--key", "FINGERPRINT", "Fail unless this key signed it. May be repeated."),
+]
+Receipts = Annotated[
+    Path | None,
+    _export_option("--receipts", "FILE", "Receipts that you kept as you played, one a line."),
+]
+
+
 def verify(
     file: Annotated[
         Path | None, typer.Argument(help="An export. With -, it is read from standard input.")
     ] = None,
-    key: Annotated[
-        list[str] | None,
-        _export_option("--key", "FINGERPRINT", "Fail unless this key signed it. May be repeated."),
-    ] = None,
-    receipts: Annotated[
-        Path | None,
-        _export_option("--receipts", "FILE", "Receipts that you kept as you played, one a line."),
-    ] = None,
+    key: Keys = None,
+    receipts: Receipts = None,
     server_seed: Annotated[
         str | None, _round_option("--server-seed", "HEX", "The revealed server seed.")
     ] = None,

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,7 +14,6 @@ from rich.progress import Progress
 from rich.text import Text
 
 from app.cli.terminal import console
-from app.engine.money import format_amount, to_amount
 from app.engine.reading import InvalidInputError, quote
 from app.proof.findings import Finding, Notice, printable
 from app.proof.kept import KeptReceipts
@@ -26,26 +24,22 @@ _STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 def verify_export(file: Path, pinned: list[str], receipts: Path | None, *, as_json: bool) -> bool:
-    pinned = [_read_fingerprint(key) for key in pinned]
-    kept = None
-    if receipts:
-        with _reading(receipts, "Reading receipts") as stream:
-            kept = KeptReceipts(stream)
+    pinned, kept = read_fingerprints(pinned), read_kept(receipts)
     verifier = Verifier(pinned, kept)
     failures: list[Finding] = []
     # Every notice is listed, so they wait on disk.
     with TemporaryFile("w+", encoding="utf-8") as notices:
-        net: Counter[tuple[str, str]] = Counter()
         with _reading(file, "Verifying") as stream:
             for item in verifier.read(stream, second_core=True):
                 if isinstance(item, Notice):
-                    print(json.dumps(item.as_json()) if as_json else _label(item), file=notices)
-                    if amount := item.details.get("net"):
-                        net[item.kind, item.details["currency"]] += to_amount(amount)
+                    print(json.dumps(item.as_json()) if as_json else item, file=notices)
                 elif isinstance(item, Finding) and len(failures) < MOST_FAILURES_SHOWN:
                     failures.append(item)
+        for total in verifier.summary.totals if as_json else []:
+            if not total.kind.endswith("_total"):
+                print(json.dumps(total.as_json()), file=notices)
         notices.seek(0)
-        report = Report(verifier.summary, bool(pinned), kept.count if kept else 0, failures, net)
+        report = Report(verifier.summary, bool(pinned), kept.count if kept else 0, failures)
         (_print_json if as_json else _print_text)(report, notices)
     return not failures
 
@@ -55,15 +49,22 @@ class Report(NamedTuple):
     pinned: bool
     kept: int
     failures: list[Finding]
-    net: Counter[tuple[str, str]]  # By kind of notice, and currency.
 
 
-def _read_fingerprint(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{43}", text.strip()):
-        raise InvalidInputError(
-            f"--key must be a fingerprint, the key's 43-character kid, not {quote(text)}"
-        )
-    return text.strip()
+def read_fingerprints(keys: list[str]) -> list[str]:
+    for text in keys:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{43}", text.strip()):
+            raise InvalidInputError(
+                f"--key must be a fingerprint, the key's 43-character kid, not {quote(text)}"
+            )
+    return [text.strip() for text in keys]
+
+
+def read_kept(receipts: Path | None) -> KeptReceipts | None:
+    if receipts is None:
+        return None
+    with _reading(receipts, "Reading receipts") as stream:
+        return KeptReceipts(stream)
 
 
 @contextmanager
@@ -88,10 +89,6 @@ def _reading(file: Path, doing: str) -> Iterator[IO[bytes]]:
         raise InvalidInputError(printable(f"{file} {error}")) from None
 
 
-def _label(notice: Notice) -> str:
-    return f"{notice.kind.replace('_', ' ').capitalize()}: {notice}"
-
-
 def _print_text(report: Report, notices: IO[str]) -> None:
     summary, out = report.summary, console()
     failed, pending = summary.failures.total(), summary.rounds["pending"]
@@ -110,9 +107,6 @@ def _print_text(report: Report, notices: IO[str]) -> None:
             out.print(printable(f"{name:<15}{fact}"))
         out.print()
     out.file.writelines(notices)
-    for (kind, currency), amount in report.net.items():
-        total = f"{format_amount(amount)} {currency}"
-        out.print(printable(f"Net value of {kind} rounds to the player, as played: {total}"))
     if notices.tell():
         out.print()
     for finding in report.failures:
@@ -123,13 +117,16 @@ def _print_text(report: Report, notices: IO[str]) -> None:
     if failed:
         counts = ", ".join(f"{check} {count:,}" for check, count in summary.failures.items())
         out.print(Text(f"\nNOT VERIFIED. Failures: {counts}.", "bold red"))
-        return
-    if pending:
+    elif pending:
         verdict = f"No check failed, with {pending:,} pending until you rotate your seeds."
         out.print(Text(verdict, "bold yellow"))
+    elif not summary.rounds.total():
+        out.print(Text("Nothing to verify yet: the export holds no rounds.", "bold yellow"))
     else:
         out.print(Text("Verified. No check failed.", "bold green"))
-    if not (report.pinned and report.kept):
+    for total in summary.totals:
+        out.print(Text(str(total), "yellow"))
+    if not (failed or (report.pinned and report.kept)):
         out.print(
             "A house can rewrite and re-sign its history: --key and --receipts rule that out."
         )
@@ -149,8 +146,9 @@ def _print_json(report: Report, notices: IO[str]) -> None:
         "failures_by_check": summary.failures,
         "failures": [finding.as_json() for finding in report.failures],
         "net": [
-            {"kind": kind, "currency": currency, "net": format_amount(amount)}
-            for (kind, currency), amount in report.net.items()
+            {"kind": total.kind.removesuffix("_total"), **total.details}
+            for total in summary.totals
+            if total.kind.endswith("_total")
         ],
     }
     # The notices are copied in one by one, since there may be as many as there are rounds.

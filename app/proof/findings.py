@@ -23,6 +23,32 @@ Check = Literal[
     "kept",
 ]
 
+TotalKind = Literal[
+    "void_total", "forced_total", "balance_gaps", "unkept_rounds", "unkept_commitments"
+]
+NoticeKind = Literal[
+    "void", "forced", "retirement", "reused_client_seed", "table_change", TotalKind
+]
+
+_WORTH = "worth {net} {currency} to the player"
+_SENTENCES: dict[NoticeKind, str] = {
+    "void": "The house voided a round {when}, saying {reason}. "
+    f"As played it was {_WORTH} ({{place}}).",
+    "forced": f"The house finished a round by standing. It was {_WORTH} ({{place}}).",
+    "retirement": "The house retired a seed after {n} round{s}, saying {reason} ({place}).",
+    "reused_client_seed": "The client seed {client_seed} was used before, "
+    "with seed {first_used_with_seed} ({place}).",
+    "table_change": "The table {table} went from version {before} to {after} ({place}).",
+    "void_total": f"The house voided {{n}} round{{s}}, {_WORTH} as played.",
+    "forced_total": f"The house finished {{n}} round{{s}} by standing, {_WORTH}.",
+    "balance_gaps": "The rounds do not explain {n} movement{s} of the balance, of {net} {currency} "
+    "in all. Transfers and voids can: compare with your own records.",
+    "unkept_rounds": f"No receipt was kept for {{n}} round{{s}}, {_WORTH}. "
+    "Only the house says that those bets and actions were yours.",
+    "unkept_commitments": "No receipt was kept for {n} commitment{s}. "
+    "There, only the house says that its seed came before yours.",
+}
+
 _LONGEST_TEXT = 200
 _LONGEST_LIST = 32
 
@@ -69,13 +95,18 @@ class Finding(NamedTuple):
 class Notice(NamedTuple):
     """No failure, but something that a house could abuse, so it is always listed."""
 
-    kind: Literal["void", "forced", "retirement", "reused_client_seed"]
+    kind: NoticeKind
     place: Place
     details: dict[str, Any]
 
     def __str__(self) -> str:
-        details = (f"{name.replace('_', ' ')} {_show(v)}" for name, v in self.details.items())
-        return printable(f"{self.place}: {', '.join(details)}")
+        words = dict(self.details)
+        for name in {"reason", "client_seed"} & words.keys():
+            words[name] = _show(words[name])
+        count = words.get("count", words.get("rounds", 0))
+        words |= {"n": f"{count:,}", "s": "" if count == 1 else "s"}
+        words["when"] = "before it ended" if words.get("was_open") else "after it ended"
+        return printable(_SENTENCES[self.kind].format(place=self.place, **words))
 
     def as_json(self) -> dict[str, Any]:
         return {"kind": self.kind, **self.place._asdict(), **self.details}

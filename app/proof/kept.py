@@ -1,6 +1,6 @@
 """Receipts that a player kept at the time, held against the history that the house tells now."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import IO, Any
 
 from app.engine.reading import InvalidInputError, quote
@@ -20,35 +20,49 @@ _SUBJECT = {
     "round": ("server_seed_hash", "nonce"),
     "end": ("seeds",),
 }
+_JUNK = "junk"
 
 
 class KeptReceipts:
     """Each is matched once, so one of these serves one verification."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        """Raises `InvalidInputError` if the file holds anything but receipts."""
+        """Raises `InvalidInputError` if the file holds no receipt."""
         self._waiting = Scratch()
-        self.count = 0
+        self.count = self._lines = 0
+        self.extend(stream)
+
+    def extend(self, stream: IO[bytes]) -> None:
+        """A line that is no receipt fails alone, or the house could spoil the file with one."""
+        start, count, cause = self._lines, self.count, ""
         for number, raw in filled_lines(stream):
-            try:
-                if len(raw) > MAX_LINE_BYTES:
-                    raise BadReceiptError(f"it is over {MAX_LINE_BYTES} bytes")
-                receipt = raw.strip().decode("ascii", errors="replace")
-                self._waiting.add(_subject(unverified_claims(receipt)), number, receipt)
-            except BadReceiptError as error:
+            if len(raw) > MAX_LINE_BYTES:
                 raise InvalidInputError(
-                    f"line {number} is not a receipt: {error}. The file must be UTF-8 text "
-                    "with one receipt on each line, ended by LF or CRLF"
-                ) from None
-            self.count += 1
-        if not self.count:
-            raise InvalidInputError("holds no receipts")
+                    f"line {number} is not a receipt: it is over {MAX_LINE_BYTES} bytes"
+                )
+            self._lines = start + number
+            receipt = raw.strip().decode("ascii", errors="replace")
+            try:
+                self._waiting.add(_subject(unverified_claims(receipt)), self._lines, receipt)
+                self.count += 1
+            except BadReceiptError as error:
+                self._waiting.add(_JUNK, self._lines, str(error))
+                cause = cause or f"line {number} is not a receipt: {error}"
+        if self.count == count:
+            raise InvalidInputError(
+                f"{cause}. The file must be UTF-8 text with one receipt on each line, "
+                "ended by LF or CRLF"
+                if cause
+                else "holds no receipts"
+            )
 
     def compare(
         self, place: Place, keys: Keyring, claims: Claims, receipt: str | None
-    ) -> Iterator[Finding]:
-        """Hold what the export says against each kept receipt on the same subject."""
+    ) -> Generator[Finding, None, bool]:
+        """Hold what the export says against each kept receipt on it, and say if there was one."""
+        is_kept = False
         for number, text in self._waiting.take(_subject(claims)):
+            is_kept = True
             if text == receipt:
                 continue
             kept = keys.claims(text)
@@ -58,9 +72,13 @@ class KeptReceipts:
             now = _as_it_was(claims, kept)
             for difference in differences(now, {name: kept.get(name) for name in now}):
                 yield place.finding("kept", f"kept receipt {number} disagrees", *difference)
+        return is_kept
 
     def unmatched(self, keys: Keyring, player: str) -> Iterator[Finding]:
         """A later receipt fails too: the house dates the export, and could leave out its end."""
+        for number, cause in self._waiting.take(_JUNK):
+            reason = f"line {number} of the kept receipts is not a receipt: {cause}"
+            yield Place().finding("kept", reason, "receipt")
         for number, text in self._waiting.rest():
             kept = keys.claims(text)
             if kept is None:

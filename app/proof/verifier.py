@@ -1,13 +1,13 @@
 """Checking a whole export, a line at a time."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import IO, Any, Literal, NamedTuple, TypeAlias
+from typing import IO, Literal, NamedTuple, TypeAlias
 
 from app.engine.cards import CardSource
-from app.engine.money import format_amount, read_amount
+from app.engine.money import format_amount
 from app.engine.reading import InvalidInputError
 from app.engine.round import Round
 from app.proof import round_checks
@@ -21,6 +21,7 @@ from app.proof.lookahead import with_lookahead
 from app.proof.receipts import Claims, end_claims, round_claims
 from app.proof.record import RoundRecord
 from app.proof.replay import bets_of, deck_of, differences
+from app.proof.totals import Totals, net_as_played
 from app.proof.versions import Versions
 
 Status = Literal["passed", "pending", "failed"]
@@ -56,6 +57,7 @@ class Summary:
     pairs: int = 0
     rounds: Counter[Status] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
+    totals: list[Notice] = field(default_factory=list)  # Of the whole export, once it is read.
 
 
 class Verifier:
@@ -66,6 +68,7 @@ class Verifier:
         self._pinned, self._kept = pinned, kept
         self._keys, self._chain, self._versions = Keyring(), Chain(), Versions()
         self._player = ""
+        self._totals = Totals()
         self._wagered: Counter[tuple[str, str]] = Counter()  # By table and day.
 
     def read(self, stream: IO[bytes], *, second_core: bool = False) -> Iterator[Item]:
@@ -80,6 +83,7 @@ class Verifier:
                 if isinstance(item, Finding):
                     self.summary.failures[item.check] += 1
                 yield item
+        self.summary.totals = list(self._totals.notices())
 
     def _items(self, lines: Iterator[RawLine]) -> Iterator[Item]:
         for line in parse_lines(lines):
@@ -106,7 +110,9 @@ class Verifier:
             claims = yield from self._keys.check(place, data["receipt"], stated)
             yield from self._seed_line(place, line, claims)
             if kind != "end":
-                yield from self._against_kept(place, (claims or {}) | stated, data["receipt"])
+                said = (claims or {}) | stated
+                is_unkept = yield from self._against_kept(place, said, data["receipt"])
+                self._totals.unkept_commitments += is_unkept and kind == "commitment"
 
     def _header(self, place: Place, header: HeaderLine) -> Iterator[Finding]:
         self.summary.player = self._player = header["player"]
@@ -130,14 +136,19 @@ class Verifier:
                 self.summary.pairs += 1
                 yield from chain.rotate(place, line.data, claims)
                 yield from self._versions.commit(place, line.data, claims)
+                yield from self._versions.changes(place, line.data)
             case "retirement":
                 yield from chain.retire(place, line.data, claims)
             case "end":
                 yield from chain.end(place, line.data)
 
-    def _against_kept(self, place: Place, claims: Claims, receipt: str | None) -> Iterator[Finding]:
-        if self._kept:
-            yield from self._kept.compare(place, self._keys, claims, receipt)
+    def _against_kept(
+        self, place: Place, claims: Claims, receipt: str | None
+    ) -> Generator[Finding, None, bool]:
+        """Returns whether there are kept receipts, and none on this."""
+        if not self._kept:
+            return False
+        return not (yield from self._kept.compare(place, self._keys, claims, receipt))
 
     def _round(self, line: int, record: RoundRecord) -> Iterator[Item]:
         seed = self._chain.seed
@@ -171,7 +182,9 @@ class Verifier:
         else:
             stated = round_claims(self._player, record)
             yield from self._keys.check(place, record["receipt"], stated)
-            yield from self._against_kept(place, stated, record["receipt"])
+            is_unkept = yield from self._against_kept(place, stated, record["receipt"])
+            if version := self._versions.committed.get(record["table"]):
+                self._totals.add(record, version.config["currency"], is_unkept=is_unkept)
 
     def _replay(
         self,
@@ -218,20 +231,12 @@ def _check_origin(
 
 
 def _notices(place: Place, record: RoundRecord) -> Iterator[Notice]:
+    if not (record["void"] or record["forced"]):
+        return
+    net = net_as_played(record)
+    value = {"net": None if net is None else format_amount(net), "currency": record["currency"]}
     if void := record["void"]:
-        net = _net(record, void["would_have_won"], void["would_have_rebated"])
-        yield Notice("void", place, net | {"was_open": void["was_open"], "reason": void["reason"]})
-    if record["forced"] and not void:
-        net = _net(record, record["amount_won"], record["rebate"])
-        yield Notice("forced", place, net | {"house_actions": record["house_actions"]})
-
-
-def _net(record: RoundRecord, won: str | None, rebate: str) -> dict[str, Any]:
-    """What the round was worth to the player, as played."""
-    net = None
-    with suppress(InvalidInputError):  # An amount that is none has failed a check already.
-        won_, rebate_, wagered = (
-            read_amount(text, whole_digits=64) for text in (won, rebate, record["amount_wagered"])
-        )
-        net = format_amount(won_ + rebate_ - wagered)
-    return {"net": net, "currency": record["currency"]}
+        details = {"was_open": void["was_open"], "reason": void["reason"]}
+        yield Notice("void", place, value | details)
+    else:
+        yield Notice("forced", place, value | {"house_actions": record["house_actions"]})

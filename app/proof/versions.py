@@ -10,7 +10,7 @@ from app.engine.reading import InvalidInputError, read_object
 from app.engine.side_bets import SIDE_BETS
 from app.proof.config import Config, TableVersion, canonical_hash, read_config, terms_hash
 from app.proof.export_lines import PairLine
-from app.proof.findings import Finding, Place
+from app.proof.findings import Finding, Notice, Place
 from app.proof.receipts import Claims
 from app.proof.replay import differences
 
@@ -24,6 +24,7 @@ class Versions:
         self.committed: dict[str, TableVersion] = {}
         self.disputed: set[str] = set()
         self._altered: set[tuple[str, int]] = set()
+        self._latest: dict[str, int] = {}
 
     def add(self, place: Place, config: Config) -> Iterator[Finding]:
         name = (config["table"], config["version"])
@@ -45,6 +46,18 @@ class Versions:
         first = self._known.setdefault(name, version)
         for difference in differences(config, first.config):
             yield place.finding("rules", "this version was given otherwise before", *difference)
+
+    def changes(self, place: Place, pair: PairLine) -> Iterator[Finding | Notice]:
+        """A house that could go back and forth could pick the version that suits the cards."""
+        for table in self.committed:
+            after = pair["tables"][table]
+            before, self._latest[table] = self._latest.get(table, after), after
+            if after < before:
+                reason, due = "the table's version went backwards", f"{before} or later"
+                yield place.finding("rules", reason, f"tables.{table}", after, due)
+            if after != before:
+                details = {"table": table, "before": before, "after": after}
+                yield Notice("table_change", place, details)
 
     def commit(self, place: Place, pair: PairLine, claims: Claims | None) -> Iterator[Finding]:
         self.committed, self.disputed = {}, set()

@@ -12,6 +12,7 @@ from app.cli.main import main
 from tests.support.forgery import House
 from tests.support.forgery_cases import CASES
 from tests.support.forgery_histories import full_history, short_history
+from tests.support.forgery_totals import TOTALS
 from tests.support.vectors import own
 
 VECTORS = own("cards.json")
@@ -53,9 +54,28 @@ def test_a_sound_export_passes_and_lists_what_the_house_did(verify):
     assert "28 passed, 5 pending, 0 failed" in ran.out
     assert "5 pending until you rotate" in ran.out
     assert "Verified" not in ran.out
-    counts = {"Void:": 4, "Forced:": 1, "Retirement:": 3, "Reused client seed:": 1}
-    assert {label: ran.out.count(label) for label in counts} == counts
-    assert "Net value of void rounds to the player, as played: 18071.33492 USD" in ran.out
+    counts = {"voided a round": 4, "finished a round": 1, "retired a seed": 3, "used before": 1}
+    assert {words: ran.out.count(words) for words in counts} == counts
+    assert "The house voided 4 rounds, worth 18071.33492 USD to the player as played." in ran.out
+
+
+def test_an_export_with_no_round_is_not_called_verified(verify):
+    ran = verify(House().export())
+    assert (ran.code, "Verified" in ran.out, "Nothing to verify yet" in ran.out) == (0, False, True)
+
+
+def test_what_was_not_kept_is_said_after_the_verdict(verify):
+    export, kept, _ = TOTALS["a_round_and_a_commitment_not_kept"]()
+    after = verify(export, "--receipts", kept).out.partition("No check failed")[2]
+    assert "No receipt was kept for 1 round, worth 10 USD" in after
+    assert "No receipt was kept for 1 commitment" in after
+
+
+def test_a_fingerprint_may_start_with_a_hyphen(verify):
+    houses = (House({}, key=b"%d" % number) for number in range(1000))
+    house = next(house for house in houses if house.fingerprint.startswith("-"))
+    assert verify(house.export(), "--key", house.fingerprint).code == 0
+    assert verify(House().export(), "--key", house.fingerprint).code == 1
 
 
 def test_an_export_with_nothing_pending_is_verified(verify):
@@ -89,7 +109,10 @@ def test_json_lists_every_notice(verify):
     report = json.loads(verify(full_history().export(), "--json").out)
     assert report["ok"]
     assert report["rounds"] == {"passed": 28, "pending": 5, "failed": 0}
-    assert len(report["notices"]) == 9
+    # This house keeps one balance for its two currencies, which makes gaps in both.
+    kinds = [notice["kind"] for notice in report["notices"]]
+    assert (len(kinds), kinds.count("balance_gaps")) == (12, 2)
+    assert {"kind": "void", "count": 4, "net": "18071.33492", "currency": "USD"} in report["net"]
 
 
 def test_a_flood_of_failures_is_counted_and_not_printed(verify):

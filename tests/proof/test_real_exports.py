@@ -88,7 +88,13 @@ def test_a_history_with_everything_in_it_verifies(server):
     pending = player.get("/seeds")["active"]["nonce"]
     assert result.summary.rounds == {"passed": len(served) - pending, "pending": pending}
     listed = Counter(notice.kind for notice in result.notices)
-    assert listed == {"void": 3, "forced": 1, "retirement": 3, "reused_client_seed": 1}
+    assert listed == {
+        "void": 3,
+        "forced": 1,
+        "retirement": 3,
+        "reused_client_seed": 1,
+        "table_change": 1,
+    }
     edges = {r["effective_edge"] for r in served if r["table"] == "zero-edge"}
     assert {"0", "0.1"} < edges, "one bet straddles the allowance"
     kinds = {jwt.decode(receipt, options={"verify_signature": False})["type"] for receipt in kept}

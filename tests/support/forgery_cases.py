@@ -280,6 +280,17 @@ def house_changes_rules_under_a_pair():
 
 
 @case
+def house_goes_back_to_an_earlier_version():
+    house = short_history()
+    first = house.versions["standard"]
+    house.publish("standard", with_rules(house, deal_order="up_first"))
+    house.rotate()
+    house.versions["standard"] = first
+    house.rotate()
+    return Case(house.export(), "rules", 4, field="tables.standard")
+
+
+@case
 def house_plays_other_rules_than_it_names():
     rules = with_rules(House(), win_multiplier=Fraction(19, 10)).rules
     return Case(_cheating(rules=rules), "payout", 0, 1, "amount_won")
@@ -363,3 +374,15 @@ def house_drops_the_last_round():
 def house_changes_its_key():
     kept = short_history().kept_file()
     return Case(short_history(key=b"forger").export(), "kept", kept=kept)
+
+
+@case
+def house_hides_a_rewritten_bet_behind_a_junk_receipt():
+    kept = b"junk\n" + short_history().kept_file()
+    return Case(_cheating(bets=Bets(ONE)), "kept", 0, 1, "amount", kept)
+
+
+@case
+def house_hands_out_a_junk_receipt():
+    house = short_history()
+    return Case(house.export(), "kept", field="receipt", kept=house.kept_file() + b"junk\n")

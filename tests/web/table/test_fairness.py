@@ -167,3 +167,33 @@ def test_receipts_that_cannot_be_stored_are_announced_exported_and_stored_later(
     seat.reload()
     seat.press("Fairness")
     assert receipt in seat.export()[1].decode()
+
+
+def test_nothing_is_dealt_under_rules_chosen_after_the_seed(seat):
+    sent = []
+
+    def publish_first(route):
+        sent.append(route.request.post_data_json["client_seed"])
+        if len(sent) == 1:
+            seat.server.operator.change_table("standard", rules={"deal_order": "up_first"})
+        route.continue_()
+
+    seat.page.route(ROTATE, publish_first)
+    seat.deal()
+    assert (len(set(sent)), seat.rounds()) == (2, [])
+    seat.press("Rotate seeds and play on", "Deal")
+    assert len(set(sent)) == 3
+    assert [(each["version"], each["client_seed"]) for each in seat.rounds()] == [(2, sent[2])]
+
+
+def test_a_false_commitment_receipt_or_table_fails_the_check(seat):
+    def other_rules(tables):
+        tables[0]["rules_hash"] = "ab" * 32
+
+    with seat.page.expect_response("**/blackjack/tables"):  # The panel catches up as it opens.
+        seat.press("Fairness")
+    seat.alter("**/seeds", lambda seeds: seeds.update(commitment_receipt="junk"))
+    seat.alter("**/blackjack/tables", other_rules)
+    seat.press("Rotate seeds and check")
+    expect(seat.report).to_contain_text("The commitment: its receipt is not a compact JWS")
+    expect(seat.report).to_contain_text("but you were shown")

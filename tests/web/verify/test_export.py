@@ -8,6 +8,7 @@ from app.engine.round import Bets
 from app.table_files import shipped_tables
 from tests.support.forgery import House, to_bytes
 from tests.support.forgery_cases import CASES, HONEST, full_history, short_history
+from tests.support.forgery_totals import TOTALS
 
 
 @pytest.mark.parametrize("name", HONEST)
@@ -26,6 +27,19 @@ def test_each_cheat_is_caught_and_named(library, name):
     wanted = {key: value for key, value in wanted.items() if value is not None}
     assert report["verdict"] == "failed"
     assert wanted in [{key: failure.get(key) for key in wanted} for failure in report["failures"]]
+
+
+@pytest.mark.parametrize("name", TOTALS)
+def test_the_totals(library, name):
+    export, kept, due = TOTALS[name]()
+    report = library.verify(export, kept)
+    assert report["failures"] == []
+    assert {t["kind"]: (t["count"], t.get("net")) for t in report["totals"]} == due
+
+
+def test_a_table_change_is_listed(library):
+    changes = library.verify(full_history().export())["tableChanges"]
+    assert changes == [{"seed": 2, "table": "standard", "before": 1, "after": 2}]
 
 
 def test_rounds_on_an_unrevealed_pair_are_pending(library):
@@ -131,8 +145,9 @@ def test_a_file_that_is_no_export_is_refused_with_the_cause(library, file, cause
 
 def test_a_file_that_is_not_kept_receipts_is_refused(library):
     house = short_history()
-    refusal = library.verify(house.export(), house.kept[0].encode() + b"\n\nhello\n")["refused"]
-    assert refusal.startswith("Line 3 of the kept receipts")
+    assert library.verify(house.export(), b"hello")["refused"].startswith("No line of the kept")
+    (failure,) = library.verify(house.export(), house.kept[0].encode() + b"\n\nhello")["failures"]
+    assert failure["where"] == "Line 3 of the kept receipts"
 
 
 def _paths(value, path=()):

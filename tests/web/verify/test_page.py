@@ -37,6 +37,7 @@ def test_an_export_gets_its_verdict_and_its_rounds_replay(saved_page, assert_acc
     verdict = page.locator(".verdict")
     expect(verdict.get_by_role("heading")).to_have_text("28 rounds verified, 5 pending")
     expect(verdict).to_contain_text(house.fingerprint)
+    expect(verdict).to_contain_text("The house voided 4 rounds, worth +18071.33492 USD")
     expect(page.locator(".notables")).to_contain_text("Voided: paid in error")
     assert_accessible(page)
     assert fits_the_screen(page)

@@ -56,7 +56,8 @@ def test_the_page_saves_itself_and_verifies_a_real_export_offline(
         f"{passed} rounds verified, {pending} pending"
     )
     expect(saved.locator(".verdict")).to_contain_text("23 compared")
-    expect(saved.locator(".notables tbody tr")).to_have_count(3)
+    expect(saved.locator(".notables tbody tr")).to_have_count(4)
+    expect(saved.locator(".notables")).to_contain_text("1 to 2")
 
 
 def keys_of(server):

@@ -98,7 +98,8 @@ class ExportCheck {
   }
 
   async keep(receipts) {
-    const distinct = [...new Set(receipts)];
+    for (const { line } of receipts) if (line) this.kept.addJunk(line);
+    const distinct = [...new Set(receipts.filter(({ line }) => !line))];
     for (let start = 0; start < distinct.length; start += KEPT_BATCH) {
       const batch = await this.#open(distinct.slice(start, start + KEPT_BATCH));
       for (const opened of batch) this.kept.add(opened, this.player);
@@ -134,6 +135,8 @@ class ExportCheck {
       interventions: history.interventions,
       retirements: history.retirements,
       reusedClientSeeds: history.reusedClientSeeds,
+      tableChanges: history.tableChanges,
+      totals: history.totals.listed,
       kept: this.kept.total,
     };
   }

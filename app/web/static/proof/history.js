@@ -5,6 +5,7 @@ import { parseAmount } from "./money.js";
 import { checkSigned, claimsOf, roundClaims } from "./receipts.js";
 import { checkPlay, isOpen, netValue } from "./round-check.js";
 import { TableVersion } from "./table-version.js";
+import { Totals } from "./totals.js";
 import { mapValues, own, pick } from "./values.js";
 
 /** For each type of line but a round: its receipt's type, and the fields that the two share. */
@@ -22,7 +23,10 @@ export class History {
   rounds = { total: 0, passed: 0, pending: 0, failed: 0 };
   interventions = [];
   retirements = [];
+  tableChanges = [];
+  totals = new Totals();
   ended = false;
+  #latestVersions = new Map();
   #versions = new Map();
   #pairsByClientSeed = new Map();
   #wageredByTableAndDay = new Map();
@@ -40,6 +44,7 @@ export class History {
 
   commitment(line, opened) {
     const report = this.findings.at({ seed: line.number });
+    if (this.kept.lacks(line)) this.totals.unkeptCommitments += 1;
     this.#claims(line, opened, report);
     this.chain.commitment(line, report);
   }
@@ -61,6 +66,7 @@ export class History {
       report.compare("rules", "its rotation commits", pick(claims, ["tables"]), { tables });
     }
     this.#pairIsSound = !report.failed;
+    this.#followVersions(line, report);
     const earlier = this.#pairsByClientSeed.get(line.client_seed);
     if (earlier) earlier.push(line.number);
     else this.#pairsByClientSeed.set(line.client_seed, [line.number]);
@@ -77,6 +83,7 @@ export class History {
       const rebate = version.rebateOn(parseAmount(line.amount), used);
       checkPlay(line, version, pair.server_seed, rebate, report);
     }
+    if (version && !open) this.totals.add(line, this.kept.lacks(line));
     if (open) report.compare("record", "an open round has", { receipt: null }, line);
     else this.#claims(line, opened, report);
 
@@ -116,6 +123,19 @@ export class History {
       this.kept.meet(claims, report);
     }
     return claims;
+  }
+
+  /** A house that could go back and forth could pick the version that suits the cards. */
+  #followVersions({ number: seed, tables }, report) {
+    for (const [table, after] of Object.entries(tables)) {
+      const before = this.#latestVersions.get(table) ?? after;
+      this.#latestVersions.set(table, after);
+      if (after !== before) this.tableChanges.push({ seed, table, before, after });
+      if (after < before) {
+        const values = { field: `tables.${table}`, expected: before, found: after };
+        report.differ("rules", "a version cannot go backwards, and an earlier pair has", values);
+      }
+    }
   }
 
   #committedVersion(line, pair, report) {

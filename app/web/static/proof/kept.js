@@ -5,20 +5,21 @@ import { lineBatches } from "./lines.js";
 import { looksLikeReceipt } from "./receipts.js";
 import { pick } from "./values.js";
 
-/** The receipts in a file that has one on each line. */
+/**
+ * The receipts in a file that has one on each line. Any other line is given as `{line}`, and fails
+ * alone, or the house could spoil the whole file with one.
+ */
 export async function readReceipts(file) {
   const receipts = [];
   for await (const batch of lineBatches(file)) {
     for (const { number, text } of batch) {
-      if (!looksLikeReceipt(text)) {
-        throw new InputError(
-          `Line ${number} of the kept receipts is not a receipt (a compact JWS).`,
-        );
-      }
-      receipts.push(text);
+      receipts.push(looksLikeReceipt(text) ? text : { line: number });
     }
   }
   if (!receipts.length) throw new InputError("The file of kept receipts is empty.");
+  if (receipts.every(({ line }) => line)) {
+    throw new InputError("No line of the kept receipts is a receipt (a compact JWS).");
+  }
   return receipts;
 }
 
@@ -29,6 +30,16 @@ export class KeptReceipts {
 
   constructor(findings) {
     this.findings = findings;
+  }
+
+  addJunk(line) {
+    const report = this.findings.at({ name: `Line ${line} of the kept receipts` });
+    report.fail("kept", "it is not a receipt (a compact JWS).", { field: "receipt" });
+  }
+
+  /** Whether receipts were kept, and none of those still waiting is about these claims. */
+  lacks(claims) {
+    return this.total > 0 && !this.#waiting.has(subjectOf(claims));
   }
 
   add({ claims, problem }, player) {

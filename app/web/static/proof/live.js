@@ -27,8 +27,11 @@ export async function openReceipt(receipt, keys) {
 /**
  * Checks the answer of POST /seeds/rotate. `committedHash` is the next hash that the client kept
  * before it chose `clientSeed`, and `previous` the `{server_seed_hash, rounds?}` of its old pair.
+ * If given, `committedReceipt` must sign that hash, and the table configs `shown` before the seed
+ * was sent must be what the rotation commits under their versions.
  */
-export async function checkRotation({ answer, keys, player, clientSeed, committedHash, previous }) {
+export async function checkRotation({ answer, keys, player, clientSeed, ...before }) {
+  const { committedHash, committedReceipt, previous, shown = [] } = before;
   const findings = new Findings();
   const report = findings.at({ name: "The rotation" });
   const { active, revealed } = answer;
@@ -51,10 +54,21 @@ export async function checkRotation({ answer, keys, player, clientSeed, committe
   if (claims) {
     const signed = { ...claims, tables: mapValues(claims.tables ?? {}, (table) => table?.version) };
     checkSigned(signed, { ...pair, ...next, closed, tables: active?.tables }, report);
+    for (const { table: name, ...config } of shown) {
+      const table = own(claims.tables ?? {}, name);
+      if (table?.version !== config.version) continue;
+      report.compare("rules", "you were shown", pick(config, ["rules_hash", "terms_hash"]), table);
+    }
   }
-  const opened = await open(answer.commitment_receipt, keys);
-  const commitment = claimsOf(opened, "commitment", player, report);
-  if (commitment) checkSigned(commitment, next, report);
+  const checkCommitment = async (receipt, hash, reporter) => {
+    const commitment = claimsOf(await open(receipt, keys), "commitment", player, reporter);
+    if (commitment) checkSigned(commitment, { next_server_seed_hash: hash }, reporter);
+  };
+  await checkCommitment(answer.commitment_receipt, next.next_server_seed_hash, report);
+  if (committedReceipt !== undefined) {
+    const earlier = findings.at({ name: "The commitment" });
+    await checkCommitment(committedReceipt, committedHash, earlier);
+  }
   return findings.listed;
 }
 

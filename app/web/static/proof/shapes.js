@@ -92,6 +92,7 @@ const SHAPES = {
     amount_wagered: amount,
     amount_won: orNull(amount),
     rebate: amount,
+    balance: amount,
     dealt_at: time,
     finished_at: orNull(time),
     forced: flag,

@@ -18,7 +18,7 @@ const LABELS = {
   win_multiplier: "A win pays",
   insurance_multiplier: "Insurance pays",
   perfect_pairs: "Perfect Pairs",
-  colored_pair: "Coloured pair",
+  colored_pair: "Colored pair",
   twenty_one_plus_three: "21+3",
   min_bet: "Minimum bet",
   max_bet: "Maximum bet",

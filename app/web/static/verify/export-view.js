@@ -59,7 +59,10 @@ export function ExportView({ onDropped }) {
 
 async function holdsReceipts(file) {
   try {
-    for await (const [first] of lineBatches(file)) return looksLikeReceipt(first.text);
+    for await (const batch of lineBatches(file)) {
+      if (batch[0].text.includes('"fairjack-export"')) return false;
+      if (batch.some(({ text }) => looksLikeReceipt(text))) return true;
+    }
   } catch {
     // The check itself will say why the file cannot be read.
   }

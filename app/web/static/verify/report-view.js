@@ -1,6 +1,5 @@
 // The verdict on an export, and what lies behind it.
 
-import { formatAmount, parseAmount } from "../proof/money.js";
 import { html } from "../shared/html.js";
 import { DataTable, Facts } from "./parts.js";
 import { counted, grouped, label, signed } from "./words.js";
@@ -12,6 +11,27 @@ const MARKS = {
   failed: "M8 8l8 8M16 8l-8 8",
 };
 const FAILURES_SHOWN = 5;
+
+const TOTALS = {
+  void_total: (count, net) =>
+    `The house voided ${counted(count, "round")}, worth ${net} to you as played.`,
+  forced_total: (count, net) =>
+    `The house finished ${counted(count, "round")} by standing, worth ${net} to you.`,
+  balance_gaps: (count, net) =>
+    `The rounds do not explain ${counted(count, "movement")} of your balance, of ${net} in all. ` +
+    "Transfers and voids can: compare with your own records.",
+  unkept_rounds: (count, net) =>
+    `No receipt was kept for ${counted(count, "round")}, worth ${net} to you. ` +
+    "Only the house says that those bets and actions were yours.",
+  unkept_commitments: (count) =>
+    `No receipt was kept for ${counted(count, "commitment")}. ` +
+    "There, only the house says that its seed came before yours.",
+};
+
+function Total({ kind, count, net, currency }) {
+  const sentence = TOTALS[kind](count, net && `${signed(net)} ${currency}`);
+  return html`<p class="notice warn">${sentence}</p>`;
+}
 
 function summary({ verdict, rounds, failureCount }) {
   if (verdict === "failed") {
@@ -56,6 +76,7 @@ export function Verdict({ report, isPinned }) {
       <h2 class=${TONES[verdict]}>${headline}</h2>
       <p>${detail}</p>
     </div>
+    ${report.totals.map((total) => html`<${Total} ...${total} />`)}
     <dl class="tally">
       ${Object.keys(TONES).map(
         (status) =>
@@ -99,14 +120,17 @@ export function Failures({ report: { failures, failureCount } }) {
 }
 
 /** What breaks no rule, and yet is how a house that knows the cards could lean on them. */
-export function Notables({ report: { interventions, retirements, reusedClientSeeds } }) {
-  const isQuiet = !(interventions.length || retirements.length || reusedClientSeeds.length);
+export function Notables({ report }) {
+  const { interventions, retirements, reusedClientSeeds, tableChanges } = report;
+  const lists = [interventions, retirements, reusedClientSeeds, tableChanges];
+  const isQuiet = lists.every((list) => !list.length);
   return html`<section class="panel stack notables">
     <h2>Worth knowing</h2>
     ${
       isQuiet &&
       html`<p class="muted">
-      No round was voided or forced, no seed was retired, and no client seed was used twice.
+      No round was voided or forced, no seed was retired, no table changed, and no client seed was
+      used twice.
     </p>`
     }
     ${interventions.length > 0 && html`<${Interventions} rounds=${interventions} />`}
@@ -117,6 +141,16 @@ export function Notables({ report: { interventions, retirements, reusedClientSee
         ${retirements.map(
           ({ seed, rounds, reason }) =>
             html`<tr><td>${seed}</td><td>${grouped(rounds)}</td><td class="said">${reason}</td></tr>`,
+        )}
+      <//>`
+    }
+    ${
+      tableChanges.length > 0 &&
+      html`<h3>Tables that changed between seed pairs</h3>
+      <${DataTable} name="Table changes" headings=${["Seed", "Table", "Version"]}>
+        ${tableChanges.map(
+          ({ seed, table, before, after }) =>
+            html`<tr><td>${seed}</td><td class="said">${table}</td><td>${before} to ${after}</td></tr>`,
         )}
       <//>`
     }
@@ -138,16 +172,10 @@ export function Notables({ report: { interventions, retirements, reusedClientSee
 }
 
 function Interventions({ rounds }) {
-  const voided = new Map();
-  for (const { kind, currency, net } of rounds) {
-    if (kind === "void") voided.set(currency, (voided.get(currency) ?? 0n) + parseAmount(net));
-  }
-  const totals = [...voided].map(([currency, net]) => `${signed(formatAmount(net))} ${currency}`);
   const headings = ["Round", "Net value"];
   return html`<h3>Rounds that the house voided or finished for you</h3>
     <p class="muted small">
       Net value is what the round won as played, less its stakes.
-      ${totals.length > 0 && ` The voided rounds were worth ${totals.join(" and ")} to you.`}
     </p>
     <${DataTable} name="Voided and forced rounds" headings=${headings} numbers=${["Net value"]}>
       ${rounds.map(

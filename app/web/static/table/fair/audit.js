@@ -23,11 +23,12 @@ export async function audit(due, witness) {
   const failures = [];
   const revealed = new Map();
   const unreadable = [{ message: `The rotation: ${UNREADABLE}` }];
-  for (const { answer, clientSeed, before } of due.filter((entry) => entry.answer)) {
+  for (const { answer, clientSeed, before, shown } of due.filter((entry) => entry.answer)) {
     const committedHash = before.next_server_seed_hash;
     // Another tab may deal between the two calls, so the count is held against rounds, below.
     const previous = before.active && pick(before.active, ["server_seed_hash"]);
-    const rotation = { answer, keys, player, clientSeed, committedHash, previous };
+    const kept = { committedHash, committedReceipt: before.commitment_receipt ?? null, previous };
+    const rotation = { answer, keys, player, clientSeed, shown, ...kept };
     failures.push(...(await checkRotation(rotation).catch(() => unreadable)));
     if (answer.revealed) revealed.set(answer.revealed.server_seed_hash, answer.revealed);
   }

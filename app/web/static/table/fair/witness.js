@@ -11,10 +11,13 @@
 import { ApiError, randomHex } from "../../shared/api.js";
 import { Journal } from "./journal.js";
 
+// A verifier stops at a line of 1 MiB, so one such "receipt" would spoil the file of them.
+const LONGEST_RECEIPT = 2 ** 18;
+
 const inOrder = () => `${Date.now()}-${randomHex(4)}`;
 
 function receiptEntries(...receipts) {
-  const signed = receipts.filter((receipt) => typeof receipt === "string");
+  const signed = receipts.filter((jws) => typeof jws === "string" && jws.length < LONGEST_RECEIPT);
   return Object.fromEntries(signed.map((jws) => [`receipt/${jws.split(".").at(-1)}`, jws]));
 }
 
@@ -47,13 +50,16 @@ export class Witness {
     if (!(await this.journal.get(key))) await this.journal.write({ [key]: config });
   }
 
-  /** `move.seeds` is what the house showed before the client seed was made. */
-  sawRotation(answer, { body, seeds }) {
-    const pair = { clientSeed: body.client_seed, receipt: answer.receipt };
+  /** `move.seeds` and `move.shown` are what the house showed before the client seed was made. */
+  sawRotation(answer, { body: { client_seed: clientSeed }, seeds, shown = [] }) {
+    const versions = new Map(shown.map(({ table, version }) => [table, version]));
+    const committed = Object.entries(answer.active?.tables ?? {});
+    const isForeseen = committed.every(([table, version]) => versions.get(table) === version);
+    const pair = { clientSeed, receipt: answer.receipt, isForeseen };
     return this.journal.write({
       ...receiptEntries(answer.receipt, answer.commitment_receipt),
       [`pair/${seeds.next_server_seed_hash}`]: pair,
-      [`due/rotation/${inOrder()}`]: { answer, clientSeed: body.client_seed, before: seeds },
+      [`due/rotation/${inOrder()}`]: { answer, clientSeed, before: seeds, shown },
     });
   }
 
@@ -75,6 +81,12 @@ export class Witness {
   async chose(active) {
     const pair = active && (await this.journal.get(`pair/${active.server_seed_hash}`));
     return Boolean(pair) && pair.clientSeed === active.client_seed;
+  }
+
+  /** Whether it also saw the pair's rules first. If not, the house chose them knowing the cards. */
+  async foresaw(active) {
+    if (!(await this.chose(active))) return false;
+    return Boolean((await this.journal.get(`pair/${active.server_seed_hash}`)).isForeseen);
   }
 
   async receipts() {

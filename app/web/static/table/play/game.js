@@ -8,6 +8,9 @@ import { Line } from "./line.js";
 import { SESSION_ENDED, UNANSWERED, refusal, restriction } from "./sentences.js";
 import { browserSlot } from "./slots.js";
 
+const MOST_ROTATIONS = 3;
+const COMMITTED = ["table", "version", "rules_hash", "terms_hash"];
+
 export class Game {
   state = {
     me: null, // GET /me, kept up to date from each answer.
@@ -62,7 +65,7 @@ export class Game {
       if (restriction(this.state) || (await this.#rulesHaveChanged())) return;
       const { table, me } = this.state;
       const { active } = me.seeds;
-      if (!(await this.witness.chose(active)) || !active.tables[table.table]) {
+      if (!(await this.witness.foresaw(active)) || !active.tables[table.table]) {
         await this.#rotate();
         this.witness.audit();
         if (await this.#rulesHaveChanged()) return;
@@ -93,8 +96,8 @@ export class Game {
     const { after } = this.state.change;
     this.#set({ change: null });
     this.sitAt(after);
-    const committed = this.state.me.seeds.active?.tables[after.table];
-    return committed === after.version ? null : this.rotate();
+    // Even if the pair has this version already: the house may have chosen it to suit the cards.
+    return this.rotate();
   }
 
   dismissChange() {
@@ -220,12 +223,28 @@ export class Game {
     return true;
   }
 
+  /** Rotates again if the rules changed meanwhile, but never sends a seed twice. */
   async #rotate(typedSeed) {
-    const seeds = await this.line.get("/seeds");
+    for (let left = typedSeed ? 1 : MOST_ROTATIONS; left > 0; left -= 1) {
+      await this.#rotateOnce(typedSeed);
+      if (await this.witness.foresaw(this.state.me.seeds.active)) return;
+    }
+    await this.witness.audit();
+    const message =
+      "The house changed a table after it had your seed, so nothing will be dealt on that seed.";
+    throw new ApiError("tables_changed", message, 200);
+  }
+
+  async #rotateOnce(typedSeed) {
+    const [seeds, tables] = await Promise.all([
+      this.line.get("/seeds"),
+      this.line.get("/blackjack/tables"),
+    ]);
     await this.witness.sawSeeds(seeds);
-    // Only now, with the house's commitment kept, is there a client seed for it to learn.
+    const shown = tables.map((each) => pick(each, COMMITTED));
+    // Only now, with the house's commitment and rules kept, is there a client seed for it to learn.
     const body = { client_seed: typedSeed || randomHex() };
-    await this.#send({ path: "/seeds/rotate", body, seeds });
+    await this.#send({ path: "/seeds/rotate", body, seeds, shown });
     if (!(await this.witness.chose(this.state.me.seeds.active))) {
       await this.witness.audit();
       const message =
