@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, BinaryIO, NamedTuple
@@ -12,7 +13,7 @@ from app.audit.phases import FULL_ROUNDS, Phase
 from app.audit.progress import Progress
 from app.audit.quote import Quote, default_high_stake, quote_for
 from app.audit.styles import choose, styled_odds
-from app.client import ApiError, PlayerClient
+from app.client import ApiError, PlayerClient, TablesChangedError
 from app.engine.money import Amount, format_amount, to_amount
 from app.engine.reading import InvalidInputError
 from app.engine.round import Bets
@@ -94,7 +95,7 @@ class Capture:
         while turn := self.progress.turn():
             self._phase, sitting = turn[0], self.progress.sitting
             if sitting is None or sitting.turn != turn:
-                self._player.rotate(turn[0].client_seed(turn[1]))
+                self._rotate(turn[0].client_seed(turn[1]))
                 self._journal.sync()
                 continue
             table = self._table(self.start["table"], sitting.tables.get(self.start["table"]))
@@ -116,6 +117,14 @@ class Capture:
 
     def publish(self) -> None:
         self._journal.publish(self._download, list(self._ledger()))
+
+    def _rotate(self, client_seed: str | None) -> None:
+        """Phase D's seeds are published, so sending one again tells the house nothing new."""
+        if client_seed is not None:
+            with suppress(TablesChangedError):
+                self._player.rotate(client_seed)
+                return
+        self._player.rotate(client_seed)
 
     def _new_start(self, player: str, name: str, table: Table, wishes: Wishes) -> StartLine:
         rounds, stake = wishes.rounds or FULL_ROUNDS, wishes.high_stake
@@ -182,7 +191,8 @@ class Capture:
         me = self._player.me()
         active = me["seeds"]["active"] or {"server_seed_hash": None, "nonce": 0}
         standing = (active["server_seed_hash"], active["nonce"])
-        if sitting and standing != (sitting.server_seed_hash, sitting.nonce):
+        # A pair with no round may be one whose tables were refused, or never looked at.
+        if sitting and (not sitting.nonce or standing != (sitting.server_seed_hash, sitting.nonce)):
             self.progress.sitting = None
         if record := me["active_round"]:
             self._phase = known.get(record["id"])

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -14,6 +15,7 @@ from app.engine.rules import Rules
 from app.proof.config import TableVersion
 from app.proof.export_lines import Line
 from app.proof.findings import Finding, Notice
+from app.proof.kept import KeptReceipts
 from app.proof.verifier import CheckedRound, Summary, Verifier
 
 
@@ -35,6 +37,8 @@ class Dataset:
     hash: str
     transcript: Transcript
     summary: Summary
+    is_key_pinned: bool = False
+    kept_receipts: int = 0
     pairs: list[Pair] = field(default_factory=list)
     rounds: list[Played] = field(default_factory=list)  # Those that are over.
     commitments: list[str] = field(default_factory=list)
@@ -57,19 +61,31 @@ class Dataset:
         return list({id(played.version): played.version for played in self.rounds}.values())
 
     def by_rules(self) -> dict[Rules, list[Played]]:
-        """The most played first."""
-        groups = defaultdict(list)
-        for played in self.rounds:
-            groups[played.rules].append(played)
-        return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+        return by_rules(self.rounds)
 
 
-def read_dataset(stream: IO[bytes], *, second_core: bool = False) -> Dataset:
+def by_rules(rounds: list[Played]) -> dict[Rules, list[Played]]:
+    """The most played first."""
+    groups = defaultdict(list)
+    for played in rounds:
+        groups[played.rules].append(played)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def read_dataset(
+    stream: IO[bytes],
+    pinned_keys: Collection[str] = (),
+    kept: KeptReceipts | None = None,
+    *,
+    second_core: bool = False,
+) -> Dataset:
     """Reads the stream three times. Raises `InvalidInputError` if it holds no export."""
     transcript = Transcript(stream)
-    verifier = Verifier(kept=transcript.kept_receipts())
+    kept = transcript.kept_receipts(kept)
+    verifier = Verifier(pinned_keys, kept)
     stream.seek(0)
     data = Dataset(dataset_hash(stream), transcript, verifier.summary)
+    data.is_key_pinned, data.kept_receipts = bool(pinned_keys), kept.count if kept else 0
     stream.seek(0)
     client_seeds, recent = set(KNOWN_CLIENT_SEEDS), []
     for item in verifier.read(stream, second_core=second_core):

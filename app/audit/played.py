@@ -29,6 +29,7 @@ class Played(NamedTuple):
     version: TableVersion
     is_revealed: bool
     is_void: bool
+    is_forced: bool
     cards: tuple[Card, ...]  # As shown, in the order of their cursors.
     cursors: tuple[Any, ...]
     dealer: tuple[Card, ...]  # As shown.
@@ -72,6 +73,7 @@ def played_of(checked: CheckedRound, findings: list[Finding], phase: str | None)
         version,
         is_revealed=checked.server_seed is not None,
         is_void=record["void"] is not None,
+        is_forced=record["forced"],
         cards=cards,
         cursors=tuple(event["cursor"] for event in dealt),
         dealer=tuple(card for card in record["dealer"]["cards"] if card in VALUE),

@@ -23,6 +23,7 @@ Results: TypeAlias = dict[str, Any]
 Verdict = Literal["passed", "failed", "inconclusive"]
 
 _MOST_NOTICES = 200
+_NOT_OF_THE_CARDS = ("fresh_seed_simulation", "interventions")
 _LIBRARIES = ("fairjack", "numpy", "scipy", "numba")
 
 
@@ -37,7 +38,8 @@ def run_audit(seen: Evidence, on_check: Callable[[Check], object] | None = None)
     # A reused client seed is no news where the capture chose it.
     notices = [n for n in data.notices if not (n.kind == "reused_client_seed" and data.is_capture)]
     return {
-        "verdict": _verdict(data, counts),
+        "verdict": _verdict(data, checks),
+        "totals": [total.as_json() | {"text": str(total)} for total in data.summary.totals],
         "counts": {status: counts[status] for status in get_args(Status)},
         "false_alarm_rate": FALSE_ALARM_RATE,
         "threshold": THRESHOLD,
@@ -78,10 +80,12 @@ def _result(check: Check, seen: Evidence) -> dict[str, Any]:
     }
 
 
-def _verdict(data: Dataset, counts: Counter[Status]) -> Verdict:
-    if counts["failed"]:
+def _verdict(data: Dataset, checks: list[dict[str, Any]]) -> Verdict:
+    if any(check["status"] == "failed" for check in checks):
         return "failed"
-    return "passed" if any(played.is_revealed for played in data.rounds) else "inconclusive"
+    is_tested = any(check["trials"] for check in checks if check["name"] not in _NOT_OF_THE_CARDS)
+    is_revealed = any(played.is_revealed for played in data.rounds)
+    return "passed" if is_tested and is_revealed else "inconclusive"
 
 
 def _scope(data: Dataset) -> dict[str, Any]:
@@ -92,7 +96,10 @@ def _scope(data: Dataset) -> dict[str, Any]:
         "player": summary.player,
         "exported_at": summary.exported_at,
         "fingerprints": summary.fingerprints,
+        "is_key_pinned": data.is_key_pinned,
+        "kept_receipts": data.kept_receipts,
         "rounds": summary.rounds.total(),
+        "revealed_rounds": sum(played.is_revealed for played in data.rounds),
         "pending_rounds": summary.rounds["pending"],
         "cards": sum(len(played.cards) for played in data.rounds),
         "pairs": summary.pairs,

@@ -67,6 +67,14 @@ def binomial(name: str, hits: int, tries: int, expected: float) -> Trial | None:
     return Trial(name, f"{hits:,} of {tries:,}", f"{expected:,.1f}", p)
 
 
+def too_many(name: str, hits: int, tries: int, expected: float) -> Trial | None:
+    """One-sided, and as safe as `binomial`. None if even a hit at every try could not fail it."""
+    if not tries or (chance := min(1.0, expected / tries)) ** tries >= THRESHOLD / 2:
+        return None
+    p = float(special.bdtrc(hits - 1, tries, chance)) if hits else 1.0
+    return Trial(name, f"{hits:,} of {tries:,}", f"{expected:,.1f}", p)
+
+
 def chi_square(
     name: str, observed: ArrayLike, expected: ArrayLike, *, pool: bool = False
 ) -> Trial | None:

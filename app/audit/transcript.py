@@ -43,9 +43,15 @@ class Transcript:
         indexes = self.by_round.get(round_id, [])
         return [orjson.loads(self.raw_answers[index][1]) for index in indexes]
 
-    def kept_receipts(self) -> KeptReceipts | None:
-        text = "\n".join(self._receipts).encode()
-        return KeptReceipts(io.BytesIO(text)) if text else None
+    def kept_receipts(self, given: KeptReceipts | None) -> KeptReceipts | None:
+        """Those in the answers, after any that were given."""
+        if not self._receipts:
+            return given
+        stream = io.BytesIO("\n".join(self._receipts).encode())
+        if not given:
+            return KeptReceipts(stream)
+        given.extend(stream)
+        return given
 
     def _add(self, line: Line) -> None:
         place = Place(line.number)

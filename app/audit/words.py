@@ -22,6 +22,11 @@ def p_value(p: float) -> str:
 
 def verdict_sentence(results: Mapping[str, Any]) -> str:
     counts, total = results["counts"], len(results["checks"])
+    if results["verdict"] == "inconclusive" and results["dataset"]["revealed_rounds"]:
+        return (
+            "No check failed, but the rounds are too few for any statistical check of the cards. "
+            "Play more, rotate your seeds, and export again."
+        )
     if results["verdict"] == "inconclusive":
         return (
             "No finished round has a revealed seed, so no card could be checked. "

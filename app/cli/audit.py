@@ -8,6 +8,7 @@ import typer
 
 from app.cli.extras import require_audit_extra
 from app.cli.terminal import console
+from app.cli.verify import Keys, Receipts
 from app.engine.reading import read_object
 from app.fair.seeds import read_hex
 
@@ -56,6 +57,8 @@ def check(
         str | None,
         typer.Option("--hash", metavar="HEX", help="Fail unless the file has this dataset hash."),
     ] = None,
+    key: Keys = None,
+    receipts: Receipts = None,
     quick: Quick = False,
 ) -> None:
     """Run every check on a file, offline, and write the report."""
@@ -64,7 +67,7 @@ def check(
     require_audit_extra()
     from app.cli.audit_check import EXITS, check_file, write_report
 
-    results = check_file(file, pinned, quick=quick)
+    results = check_file(file, pinned, key or [], receipts, quick=quick)
     write_report(results, report)
     raise typer.Exit(EXITS[results["verdict"]])
 

@@ -1,5 +1,6 @@
 """Checking a file at the terminal, and writing its report."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
@@ -14,18 +15,28 @@ from app.audit.results import Results, run_audit
 from app.audit.simulation import FULL_SIZE, QUICK
 from app.audit.words import STATUS_NAMES, p_value, verdict_sentence
 from app.cli.terminal import CHECK_FAILED, UNUSABLE_INPUT, console
+from app.cli.verify_export import read_fingerprints, read_kept
 from app.engine.reading import InvalidInputError
+from app.proof.kept import KeptReceipts
 
 _STYLES = {"passed": "green", "failed": "bold red", "inconclusive": "yellow"}
 EXITS = {"passed": 0, "failed": CHECK_FAILED, "inconclusive": UNUSABLE_INPUT}
 _FAULTS_PRINTED = 3
 
 
-def check_file(file: Path, pinned: str | None, *, quick: bool) -> Results:
+def check_file(
+    file: Path,
+    pinned: str | None,
+    keys: Sequence[str] = (),
+    receipts: Path | None = None,
+    *,
+    quick: bool,
+) -> Results:
+    keys, kept = read_fingerprints(list(keys)), read_kept(receipts)
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Verifying", total=len(CHECKS) + 1)
-        seen = Evidence(_read(file), pinned, QUICK if quick else FULL_SIZE)
+        seen = Evidence(_read(file, keys, kept), pinned, QUICK if quick else FULL_SIZE)
         results = run_audit(
             seen, lambda check: bar.update(task, advance=1, description=check.title)
         )
@@ -33,12 +44,12 @@ def check_file(file: Path, pinned: str | None, *, quick: bool) -> Results:
     return results
 
 
-def _read(file: Path) -> Dataset:
+def _read(file: Path, keys: Sequence[str], kept: KeptReceipts | None) -> Dataset:
     try:
         with file.open("rb") as stream:
             if not stream.seekable():
                 raise InvalidInputError("is read more than once, so it cannot be a pipe")
-            return read_dataset(stream, second_core=True)
+            return read_dataset(stream, keys, kept, second_core=True)
     except OSError as error:
         raise InvalidInputError(f"cannot read {file}: {error.strerror}") from None
     except InvalidInputError as error:
@@ -72,4 +83,8 @@ def _print_results(results: Results) -> None:
     out.print(
         Text.assemble("\n", (f"{verdict.upper()}. ", _STYLES[verdict]), verdict_sentence(results))
     )
+    for total in results["totals"]:
+        out.print(Text(total["text"], "yellow"))
+    if not results["dataset"]["kept_receipts"]:
+        out.print("An export alone is the house's own story: --key and --receipts hold it to more.")
     out.print(f"Dataset hash: {results['dataset']['hash']}")

@@ -154,7 +154,19 @@ def test_the_operator_may_step_in(sqlite_server, out):
     seen = audited(out)
     assert len(changes) == 2
     assert [version.config["version"] for version in seen.data.versions()] == [1, 2, 3]
-    assert [notice.kind for notice in seen.data.notices] == ["void"] * 3
+    assert [notice.kind for notice in seen.data.notices] == ["void"] * 3 + ["table_change"] * 2
+
+
+def test_nothing_is_dealt_on_a_pair_whose_tables_changed_as_it_was_made(sqlite_server, out):
+    player, rotations = sqlite_server.player(), itertools.count()
+
+    def publish_unseen(request):
+        if request.url.path.endswith("/seeds") and next(rotations) == 0:
+            sqlite_server.operator.change_table("standard", rules={"deal_order": "up_first"})
+
+    capture(sqlite_server, player, out, publish_unseen)
+    _players_own, refused, second, *_ = audited(out).data.pairs
+    assert (refused.rounds, bool(second.rounds)) == ([], True)
 
 
 def test_raised_stakes_stop_it_until_it_is_run_again(sqlite_server, out):

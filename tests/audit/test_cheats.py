@@ -24,7 +24,7 @@ def test_a_planted_cheat_fails_its_checks(name):
 
 def test_every_check_has_a_cheat():
     planted = {name for _, names in CHEATS.values() for name in names}
-    tested_below = {"dataset_hash", "fresh_seed_simulation"}
+    tested_below = {"dataset_hash", "fresh_seed_simulation", "interventions"}
     assert planted | tested_below == {check.name for check in CHECKS}
 
 

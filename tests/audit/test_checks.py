@@ -79,7 +79,11 @@ def test_a_few_rounds_are_too_little_for_any_statistic_of_the_data():
     house.rotate()
     found = statuses(evidence(house.lines()))
     statistical = {check.name for check in CHECKS if check.is_statistical}
-    assert statistical - named(found, "too_little_data") == {"fresh_seed_simulation"}
+    assert statistical - named(found, "too_little_data") == {
+        "fresh_seed_simulation",
+        "interventions",
+    }
+    assert run_audit(evidence(house.lines()))["verdict"] == "inconclusive"
 
 
 @pytest.mark.parametrize("rounds", [0, 5])

@@ -79,6 +79,25 @@ def test_the_exit_code_is_the_verdicts(tmp_path):
         check(b"rounds,won\n")
 
 
+def test_check_takes_a_key_and_kept_receipts(tmp_path):
+    house = honest_house()
+    (tmp_path / "export").write_bytes(to_bytes(forge(60, house=house, answers=False)))
+
+    def check(*options):
+        ran = audit("check", tmp_path / "export", "--report", tmp_path, "--quick", *options)
+        results = orjson.loads((tmp_path / "results.json").read_bytes())
+        failed = [each["name"] for each in results["checks"] if each["status"] == "failed"]
+        claimed = "house committed to each seed before" in (tmp_path / "report.html").read_text()
+        return ran.exit_code, failed, claimed
+
+    assert check() == (0, [], False)
+    (kept := tmp_path / "kept").write_bytes(house.kept_file())
+    assert check("--key", house.fingerprint, "--receipts", kept) == (0, [], True)
+    house.play(table="audited")
+    kept.write_bytes(house.kept_file())
+    assert check("--key", "-" * 43, "--receipts", kept)[:2] == (1, ["signatures", "answers_agree"])
+
+
 @pytest.mark.parametrize(
     ("options", "reason"),
     [

@@ -4,6 +4,7 @@ from app.audit.checks import live, play, randomness, returns, seeds, terms
 from app.audit.checks.balances import balances
 from app.audit.checks.check import Check
 from app.audit.checks.dealer import dealer_outcomes
+from app.audit.checks.interventions import interventions
 from app.audit.checks.seed_picking import seed_picking
 
 GROUPS: dict[str, tuple[Check, ...]] = {
@@ -19,6 +20,6 @@ GROUPS: dict[str, tuple[Check, ...]] = {
         returns.side_bet_correlation,
     ),
     "Randomness": (*randomness.CHECKS, randomness.insurance_odds, dealer_outcomes),
-    "Returns": (*returns.CHECKS, seed_picking),
+    "Returns": (*returns.CHECKS, seed_picking, interventions),
 }
 CHECKS = tuple(check for checks in GROUPS.values() for check in checks)

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from app.audit.checks.check import Outcome, check, statistically
+from app.audit.dataset import by_rules
 from app.audit.evidence import Evidence
 from app.audit.played import Played
 from app.audit.significance import Floats, chi_square
@@ -20,18 +21,31 @@ from app.odds.document import DEALER_OUTCOMES, UP_CARDS
 def dealer_outcomes(seen: Evidence) -> Outcome:
     """Among rounds that the dealer played out, each total and the bust come at their exact rates,
     in all and for each up card. On a shoe, the rates allow for the cards that the player drew."""
-    observed, expected = np.zeros((2, len(UP_CARDS), len(DEALER_OUTCOMES)))
-    for rules, rounds in seen.data.by_rules().items():
-        ended = [(p, end) for p in rounds if _plays_out(p) and (end := _ending(p)) is not None]
-        if ended:
-            ups = [VALUES.index(VALUE[played.round.dealer[0]]) for played, _ in ended]
-            np.add.at(observed, (ups, [end for _, end in ended]), 1)
-            np.add.at(expected, ups, _chances(rules, [played for played, _ in ended], ups))
+    observed, expected = _endings(seen.data.rounds)
     trials = [chi_square("all up cards", observed.sum(axis=0), expected.sum(axis=0), pool=True)]
     for up, *row in zip(UP_CARDS, observed, expected, strict=True):
         trials.append(chi_square(f"under {up}", *row, pool=True))
     summary = f"Rounds that the dealer played out: {observed.sum():,.0f}."
     return statistically(summary, trials, observed=observed.tolist(), expected=expected.tolist())
+
+
+def busts_in(rounds: list[Played]) -> tuple[int, int, float]:
+    """How many of these the dealer played out, bust in, and should have bust in."""
+    observed, expected = _endings(rounds)
+    bust = DEALER_OUTCOMES.index("bust")
+    return int(observed.sum()), int(observed[:, bust].sum()), float(expected[:, bust].sum())
+
+
+def _endings(rounds: list[Played]) -> tuple[Floats, Floats]:
+    """Observed and expected, by up card and outcome."""
+    observed, expected = np.zeros((2, len(UP_CARDS), len(DEALER_OUTCOMES)))
+    for rules, group in by_rules(rounds).items():
+        ended = [(p, end) for p in group if _plays_out(p) and (end := _ending(p)) is not None]
+        if ended:
+            ups = [VALUES.index(VALUE[played.round.dealer[0]]) for played, _ in ended]
+            np.add.at(observed, (ups, [end for _, end in ended]), 1)
+            np.add.at(expected, ups, _chances(rules, [played for played, _ in ended], ups))
+    return observed, expected
 
 
 def _plays_out(played: Played) -> bool:

@@ -23,8 +23,10 @@ _RECEIPTS = ("receipt", "commitment_receipt")
 @check("The export agrees with what was seen")
 def answers_agree(seen: Evidence) -> Outcome:
     """Every answer is to what was asked, and every round, commitment and receipt that was served
-    during the capture is in the export unchanged."""
+    during the capture is in the export unchanged. So is each receipt given with --receipts."""
     data = seen.data
+    if data.kept_receipts and not data.is_capture:
+        return exactly(data.kept_receipts, "kept receipts", seen.findings("kept"))
     if not data.is_capture:
         return NEEDS_CAPTURE
     dropped = (id_ for id_ in data.transcript.by_round if id_ not in data.round_ids)

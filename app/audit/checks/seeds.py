@@ -40,7 +40,7 @@ def commitments(seen: Evidence) -> Outcome:
     return exactly(revealed, "revealed seeds", seen.findings("commitment"))
 
 
-@check("Each seed was committed before its client seed", steps=[2])
+@check("Each seed was named as next before its use", steps=[2])
 def chain(seen: Evidence) -> Outcome:
     """Every rotation brings in the seed that was named as next. None is skipped or used twice."""
     faults = (fault for fault in seen.findings("chain") if fault.place.nonce is None)

@@ -1,0 +1,29 @@
+"""Whether the house, which knows the cards, steps in when that suits it."""
+
+from app.audit.checks.check import Outcome, check, exactly, statistically
+from app.audit.checks.dealer import busts_in
+from app.audit.evidence import Evidence
+from app.audit.played import Played
+from app.audit.significance import too_many
+from app.engine.payouts import settle
+
+
+@check("Voids and forced rounds do not favour the house", statistical=True)
+def interventions(seen: Evidence) -> Outcome:
+    """Voided rounds are wins no more often than the file's rounds are. In rounds that the house
+    finished by standing, the dealer escapes a bust no more often than theory says."""
+    rounds, voided = seen.data.rounds, seen.rounds(lambda played: played.is_void)
+    forced = seen.rounds(lambda played: played.is_forced and not played.is_void)
+    if not (voided or forced):
+        return exactly(len(rounds), "finished rounds", [])
+    win_rate = sum(map(_is_win, rounds)) / len(rounds)
+    played_out, busts, due = busts_in(forced)
+    trials = [
+        too_many("voided wins", sum(map(_is_win, voided)), len(voided), win_rate * len(voided)),
+        too_many("forced rounds with no bust", played_out - busts, played_out, played_out - due),
+    ]
+    return statistically(f"Voided: {len(voided):,}. Forced: {len(forced):,}.", trials)
+
+
+def _is_win(played: Played) -> bool:
+    return played.round.is_over and settle(played.round).total > played.round.wagered
