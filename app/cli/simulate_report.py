@@ -14,6 +14,8 @@ from app.sim.summary import BetSummary, Summary
 _BET_NAMES = {"main": "Main", "perfect_pairs": "Perfect Pairs", "twenty_one_plus_three": "21+3"}
 # With fewer, a side bet's top prize is too rare for the normal approximation.
 _FEW_ROUNDS = 100_000
+# With fewer, it says nothing of any bet.
+_FEWEST_ROUNDS = 1000
 
 
 def print_report(labels: Mapping[str, str], table: Table, summary: Summary) -> None:
@@ -26,8 +28,10 @@ def print_report(labels: Mapping[str, str], table: Table, summary: Summary) -> N
 
     bets: dict[str, BetSummary] = {"main": summary, **summary["side_bets"]}
     headings = ("Bet", "Return", f"{summary['confidence']:.0%} interval", "Exact", "z")
-    out.print(_grid(headings, (_bet_row(name, bet) for name, bet in bets.items())))
-    out.print("z is the return's distance from the exact figure, in standard errors.")
+    returns = [headings, *(_bet_row(name, bet) for name, bet in bets.items())]
+    if summary["rounds"] < _FEWEST_ROUNDS:
+        returns = [(bet, found, exact) for bet, found, _, exact, _ in returns]
+    out.print(_grid(returns[0], returns[1:]))
     for note in _notes(table, summary):
         out.print(note)
 
@@ -43,13 +47,17 @@ def print_report(labels: Mapping[str, str], table: Table, summary: Summary) -> N
 
 
 def _notes(table: Table, summary: Summary) -> Iterable[str]:
+    if summary["rounds"] >= _FEWEST_ROUNDS:
+        yield "z is the return's distance from the exact figure, in standard errors."
     if table.rules.decks != "infinite":
         yield "The main bet's exact figure is for the total-dependent chart that was played."
     if table.rebate:
         yield "Returns are before the table's rebate."
     if not table.limits.max_side_bet:
         yield "This table takes no side bets. Their returns are what its rules would pay."
-    if summary["rounds"] < _FEW_ROUNDS:
+    if summary["rounds"] < _FEWEST_ROUNDS:
+        yield f"Under {_FEWEST_ROUNDS:,} rounds, the returns are too few to judge."
+    elif summary["rounds"] < _FEW_ROUNDS:
         yield f"Under {_FEW_ROUNDS:,} rounds, the intervals are only rough."
 
 

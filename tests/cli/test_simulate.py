@@ -59,8 +59,9 @@ def test_the_report_of_one_round(simulate):
     code, printed, _ = simulate("zero-edge", "--rounds", 1, "--client-seed", "[bold]:spade_suit:")
     assert code == 0
     assert "Client seed  [bold]:spade_suit:" in printed
-    assert re.search(r"Main .*% to .*% +99\.4296%", printed)
-    for text in "Perfect Pairs", "21+3", "Split", "Bust", "before the table's rebate", "only rough":
+    assert re.search(r"Main +[\d.]+% +99\.4296%", printed)
+    assert "interval" not in printed
+    for text in "Perfect Pairs", "21+3", "Split", "Bust", "before the table's rebate", "too few":
         assert text in printed
 
 
