@@ -62,6 +62,8 @@ def create_app(
         redoc_url=None,
         lifespan=lifespan,
         exception_handlers=dict.fromkeys(EXPECTED_ERRORS, answer_with_problem),
+        # FastAPI's own telemetry would record requests that fail, with what they held.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.router.routes[:0] = [route for router in _ROUTERS for route in router.routes]

@@ -34,10 +34,10 @@ class Body(BaseModel):
     def _has_known_keys(cls, body: object) -> object:
         if not isinstance(body, dict):
             raise InvalidInputError(f"must be an object, not {quote(body)}")
-        if issubclass(cls, TableChange):
-            require_keys_in_place(body)
         for key in body:
             if key not in cls.__pydantic_fields__:
+                if issubclass(cls, TableChange):
+                    require_keys_in_place(body)
                 raise InvalidInputError(unknown_key(key, cls.__pydantic_fields__))
         return body
 

@@ -46,7 +46,7 @@ class FrontDoor:
                 busy = RefusedError("unavailable", "the server is overloaded; nothing was changed")
                 await problem_response(busy)(scope, receive, send_with_id)
         except Exception:
-            self._log.exception("request failed", request_id=request_id.decode())
+            self._log.error("request failed", exc_info=True, request_id=request_id.decode())
             if status:
                 raise  # Dropping the connection tells the caller that the answer is cut short.
             failed = RefusedError("internal_error", f"request {request_id.decode()} failed")

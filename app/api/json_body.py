@@ -1,34 +1,36 @@
 """Reading a request's body: bounded, and with numbers kept exact."""
 
+import codecs
 import json
 from decimal import Decimal
 from typing import Any
 
+import orjson
 from starlette.types import Receive
 
 from app.engine.reading import InvalidInputError, quote
 from app.service.refusals import RefusedError
 
 MAX_BODY_BYTES = 64 * 1024
-_LONGEST_INTEGER = 100
+_LONGEST_INTEGER = 18
 
 
-async def receive_body(receive: Receive, declared_length: str) -> bytes:
-    body, more = b"", int(declared_length) <= MAX_BODY_BYTES
+async def receive_body(receive: Receive, declared_length: int) -> bytes:
+    body, more = b"", declared_length <= MAX_BODY_BYTES
     while more and len(body) <= MAX_BODY_BYTES:
         message = await receive()
         if message["type"] == "http.disconnect":
             raise InvalidInputError("the connection closed before the body was complete")
         body += message.get("body", b"")
         more = message.get("more_body", False)
-    if max(len(body), int(declared_length)) > MAX_BODY_BYTES:
+    if max(len(body), declared_length) > MAX_BODY_BYTES:
         raise RefusedError("too_large", f"a request's body is at most {MAX_BODY_BYTES} bytes")
     return body
 
 
 def parse_body(body: bytes) -> Any:
     try:
-        return _DECODER.decode(body.decode("utf-8-sig"))
+        return _DECODER.decode(body.removeprefix(codecs.BOM_UTF8).decode())
     except RecursionError:
         raise InvalidInputError("the body is nested too deeply") from None
     except ArithmeticError:
@@ -37,13 +39,13 @@ def parse_body(body: bytes) -> Any:
         raise InvalidInputError(f"the body is not valid JSON: {error}") from None
 
 
-def canonical(document: Any) -> str:
+def canonical(document: Any) -> bytes:
     """The same text for the same values, whatever their spacing and order."""
-    return _CANONICAL.encode(document or {})
+    return orjson.dumps(document or {}, str, orjson.OPT_SORT_KEYS)
 
 
 def _whole_number(digits: str) -> int | Decimal:
-    """`int` refuses thousands of digits in words meant for programmers; the readers do better."""
+    """Only an amount may be long, and its reader checks the size before doing any work."""
     return int(digits) if len(digits) <= _LONGEST_INTEGER else Decimal(digits)
 
 
@@ -62,4 +64,3 @@ _DECODER = json.JSONDecoder(
     parse_constant=Decimal,
     object_pairs_hook=_without_repeats,
 )
-_CANONICAL = json.JSONEncoder(sort_keys=True, default=str)

@@ -123,10 +123,11 @@ def _as_refusal(error: Exception) -> RefusedError:
 
 
 def _describe(error: Any) -> str:
-    path, reason = [str(part) for part in error["loc"][1:]], error["msg"]
+    path, reason = [str(part) for part in error["loc"]], error["msg"]
+    path = path[1:] if path[0] == "body" else path
     if isinstance(cause := error.get("ctx", {}).get("error"), InvalidInputError):
         path, reason = [*path, *cause.path], cause.reason
-    elif error["type"] == "missing":
+    elif error["type"].startswith("missing"):
         reason = "is required"
     elif error["type"].startswith("date_"):
         reason = "must be a date such as 2030-01-31"

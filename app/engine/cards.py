@@ -1,6 +1,7 @@
 """Cards and totals."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 # Rank then suit, such as "10H".
@@ -36,6 +37,7 @@ def is_red(card: Card) -> bool:
     return suit_of(card) in "DH"
 
 
+@cache
 def best_total(hard_points: int, has_ace: bool) -> Total:
     """The total of cards that add up to `hard_points` with every ace as one."""
     soft = has_ace and hard_points + 10 <= BLACKJACK
@@ -43,7 +45,7 @@ def best_total(hard_points: int, has_ace: bool) -> Total:
 
 
 def total_of(cards: Iterable[Card]) -> Total:
-    values = [VALUE[card] for card in cards]
+    values = list(map(VALUE.__getitem__, cards))
     return best_total(sum(values), ACE in values)
 
 

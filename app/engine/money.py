@@ -4,6 +4,7 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 from app.engine.reading import InvalidInputError, quote
@@ -18,16 +19,20 @@ MAX_MULTIPLIER = 1_000_000
 PERCENT_PLACES = 12
 
 _PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,64}(\.[0-9]{1,64})?")
+_EVERYDAY_DECIMAL = re.compile(r"[0-9]{1,12}(\.[0-9]{1,18})?")  # Within every limit.
 _RATIO = re.compile(r"([0-9]{1,30}) ?/ ?([0-9]{1,30})")
 _MAX_DIGITS = 128
 
 
+# The same few stakes and payouts come round again and again.
+@lru_cache(maxsize=4096)
 def format_amount(amount: Amount) -> str:
     whole, part = divmod(abs(amount), ONE)
     text = f"{whole}.{part:018d}".rstrip("0") if part else str(whole)
     return f"-{text}" if amount < 0 else text
 
 
+@lru_cache(maxsize=4096)
 def to_amount(text: str) -> Amount:
     """The inverse of `format_amount`, for text that we wrote. Input goes to `read_amount`."""
     whole, _, part = text.partition(".")
@@ -36,6 +41,8 @@ def to_amount(text: str) -> Amount:
 
 def read_amount(value: object, whole_digits: int = MAX_WHOLE_DIGITS) -> Amount:
     """Read a plain decimal string, or a number that was parsed without a float."""
+    if isinstance(value, str) and _EVERYDAY_DECIMAL.fullmatch(value):
+        return to_amount(value)
     is_number = isinstance(value, int | Decimal) and not isinstance(value, bool)
     if not (is_number or (isinstance(value, str) and _PLAIN_DECIMAL.fullmatch(value))):
         raise InvalidInputError(f'must be a plain decimal such as "2.5", not {quote(value)}')

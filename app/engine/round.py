@@ -43,8 +43,10 @@ class Round(NamedTuple):
 
     @property
     def wagered(self) -> Amount:
-        stakes = sum(hand.stake for hand in self.hands)
-        return stakes + sum(self.bets.side.values()) + (self.insurance or 0)
+        total = sum(self.bets.side.values(), self.insurance or 0)
+        for hand in self.hands:
+            total += hand.stake
+        return total
 
     def __repr__(self) -> str:
         # The default would put the hole card in any log or traceback that shows a round.

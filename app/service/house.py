@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from app.fair.seeds import SERVER_SEED_BYTES
 from app.service.batch import Command, Job
-from app.service.catalog import Catalog
 from app.service.idempotency import RequestKey
 from app.service.installation import load_installation, open_existing, unlock
 from app.service.odds_process import OddsProcess
@@ -85,7 +84,7 @@ async def open_house(
         installation = await load_installation(database)
         vault, signer = unlock(installation, settings)
         await database.tune_for_commands()
-        equipment = Equipment(clock, new_seed, vault, signer, Catalog())
+        equipment = Equipment(clock, new_seed, vault, signer)
         house = House(database, equipment, demo=installation.demo)
         running = asyncio.create_task(house.runner.run_forever())
         try:

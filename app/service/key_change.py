@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from app.engine.reading import InvalidInputError
-from app.service.catalog import Catalog
 from app.service.durable_files import flush, move_into_place
 from app.service.house import random_seed, system_clock
 from app.service.installation import load_installation, open_existing, require_migrated, unlock
@@ -58,7 +57,7 @@ async def change_secret_key(
         vault, signer = unlock(found, settings)
         if key_file:
             _write_key(_pending(key_file), new_key)
-        equipment = Equipment(system_clock, random_seed, vault, signer, Catalog())
+        equipment = Equipment(system_clock, random_seed, vault, signer)
         return _seal_anew(Transaction(connection, equipment, {}), found, Vault(new_key), reason)
 
     await require_migrated(settings)

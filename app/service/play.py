@@ -78,7 +78,7 @@ def deal_round(tx: Transaction, player_id: str, table_name: str, bets: Bets) -> 
     }
     playing = RoundInPlay(key, record, deal(table.rules, cards, bets), published)
     columns |= advance(tx, account, playing, playing.round, already_staked=0)
-    return store(tx, key, record, columns, is_new=True)
+    return _remembered(tx, playing.round, store(tx, key, record, columns, is_new=True))
 
 
 def take_action(tx: Transaction, key: RoundKey, action: Action, step: int | None) -> bytes:
@@ -94,7 +94,13 @@ def take_action(tx: Transaction, key: RoundKey, action: Action, step: int | None
         raise RefusedError("action_not_allowed", str(error)) from None
     account = tx.account(key.player_id)
     columns = advance(tx, account, playing, after, already_staked=playing.round.wagered)
-    return store(tx, key, record, columns)
+    return _remembered(tx, after, store(tx, key, record, columns))
+
+
+def _remembered(tx: Transaction, round_: Round, served: bytes) -> bytes:
+    if not round_.is_over:
+        tx.recent_rounds.keep(served.decode(), round_)
+    return served
 
 
 def advance(

@@ -7,7 +7,6 @@ from app.engine.reading import InvalidInputError
 from app.proof.times import format_time
 from app.service.backup import require_own_session
 from app.service.backup_file import Manifest, read_manifest, unpack
-from app.service.catalog import Catalog
 from app.service.durable_files import flush
 from app.service.house import random_seed, system_clock
 from app.service.installation import unlock
@@ -93,7 +92,7 @@ async def _load_postgres(database: Database, url: str, file: Path, manifest: Man
 
 async def _make_servable(database: Database, settings: Settings, manifest: Manifest) -> Retired:
     await database.write(migrate, patience=None)
-    equipment = Equipment(system_clock, random_seed, *unlock(manifest, settings), Catalog())
+    equipment = Equipment(system_clock, random_seed, *unlock(manifest, settings))
     reason = f"Restored from the backup of {format_time(manifest.taken_at)}"
     retired = await retire_all_seeds(database, equipment, reason, revoke_tokens=True)
     await database.write(clear_restore_mark, patience=None)

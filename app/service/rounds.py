@@ -74,7 +74,9 @@ def resume(tx: Transaction, key: RoundKey) -> RoundInPlay | None:
         return None
     record: RoundRecord = orjson.loads(account.open_record)
     published = tx.published(record["table"], record["version"])
-    round_ = replay(record, server_seed_of(tx, account), published.version.table.rules)
+    round_ = tx.recent_rounds.take(account.open_record) or replay(
+        record, server_seed_of(tx, account), published.version.table.rules
+    )
     return RoundInPlay(key, record, round_, published)
 
 
@@ -97,7 +99,7 @@ def report_figures(round_: Round, won: str | None, published: Published) -> Row:
     if round_.insurance:
         stakes["insurance"] = round_.insurance
     stakes.update(round_.bets.side.items())
-    gain, variance, side_spread = 0, 0.0, 0.0
+    wagered, gain, variance, side_spread = round_.wagered, 0, 0.0, 0.0
     for bet, stake in stakes.items():
         edge, standard_deviation = published.bets[bet]
         gain += stake - percent_of(stake, edge)
@@ -107,10 +109,10 @@ def report_figures(round_: Round, won: str | None, published: Published) -> Row:
         else:
             variance += spread**2
     return {
-        "wagered": round_.wagered,
+        "wagered": wagered,
         "won": to_amount(won or "0"),
         # Doubles and splits are in the main bet's edge already, so they count at face value.
-        "expected_win": gain + round_.wagered - sum(stakes.values()),
+        "expected_win": gain + wagered - sum(stakes.values()),
         "variance": variance + side_spread**2,
     }
 

@@ -43,7 +43,7 @@ class TokenReader:
             return None
         if now - row.used_at > _RECHECK_AFTER:
             used = {"hash": token_hash, "player_id": row.player_id, "used_at": now}
-            await self._house.run(lambda tx: tx.writes.update(tokens, dict(used)), row.player_id)
+            await self._house.run(lambda tx: tx.writes.update(tokens, used), row.player_id)
         if len(self._known) >= _KNOWN_TOKENS:
             del self._known[next(iter(self._known))]
         player = Player(row.player_id, row.generation)

@@ -1,9 +1,9 @@
 """What a command or a query works with."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -11,6 +11,7 @@ from app.engine.reading import quote
 from app.proof.signing import Signer
 from app.proof.times import format_time
 from app.service.catalog import Catalog, Published
+from app.service.recent_rounds import RecentRounds
 from app.service.refusals import RefusedError, unavailable
 from app.service.vault import Vault
 from app.store.accounts import Account, load_accounts
@@ -22,14 +23,16 @@ Clock = Callable[[], datetime]
 SeedSource = Callable[[], bytes]
 
 
-class Equipment(NamedTuple):
+@dataclass(frozen=True, slots=True, repr=False)
+class Equipment:
     """What lasts as long as the process."""
 
     clock: Clock
     new_seed: SeedSource
     vault: Vault
     signer: Signer
-    catalog: Catalog
+    catalog: Catalog = field(default_factory=Catalog)
+    recent_rounds: RecentRounds = field(default_factory=RecentRounds)
 
 
 class Transaction:
@@ -42,8 +45,10 @@ class Transaction:
         self, connection: Connection, equipment: Equipment, accounts: dict[str, Account]
     ) -> None:
         self.connection = connection
-        clock, self.new_seed, self.vault, self.signer, self.catalog = equipment
-        self.now = clock()
+        self.new_seed, self.vault = equipment.new_seed, equipment.vault
+        self.signer, self.catalog = equipment.signer, equipment.catalog
+        self.recent_rounds = equipment.recent_rounds
+        self.now = equipment.clock()
         self.at = format_time(self.now)
         self.day = self.at[:10]
         self.writes = Writes()

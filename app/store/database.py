@@ -8,7 +8,13 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from app.store.pools import DATABASE_ERRORS, PostgresPool, SqlitePool, has_own_session
+from app.store.pools import (
+    DATABASE_ERRORS,
+    PostgresPool,
+    SqliteReaders,
+    SqliteWriter,
+    has_own_session,
+)
 
 T = TypeVar("T")
 
@@ -16,7 +22,7 @@ PATIENCE_SECONDS = 5.0
 _READ_CONNECTIONS = 6
 _WRITE_CONNECTIONS = 3
 
-_Pool = PostgresPool | SqlitePool
+_Pool = PostgresPool | SqliteReaders | SqliteWriter
 
 
 class DatabaseError(Exception):
@@ -35,8 +41,8 @@ class Database:
         self.writer: _Pool
         self.reader: _Pool
         if isinstance(location, Path):
-            self.writer = SqlitePool(location, 1, writer=True)
-            self.reader = SqlitePool(location, _READ_CONNECTIONS, writer=False)
+            self.writer = SqliteWriter(location)
+            self.reader = SqliteReaders(location, _READ_CONNECTIONS)
         else:
             self.writer = PostgresPool(location, _WRITE_CONNECTIONS)
             self.reader = PostgresPool(location, _READ_CONNECTIONS)
@@ -79,23 +85,25 @@ async def open_database(location: str | Path) -> AsyncIterator[Database]:
 async def _run(pool: _Pool, work: Callable[[Connection], T], patience: float | None) -> T:
     try:
         async with asyncio.timeout(patience):
-            return await pool.run(lambda connection: _transact(connection, work))
+            return await pool.run(lambda connection: _attempt(connection, work), _commit)
     except DATABASE_ERRORS as error:
         raise DatabaseError(_describe(error)) from error
 
 
-def _transact(connection: Connection, work: Callable[[Connection], T]) -> T:
+def _attempt(connection: Connection, work: Callable[[Connection], T]) -> T:
     try:
-        result = work(connection)
+        return work(connection)
     except DATABASE_ERRORS as error:
         raise RolledBackError(_describe(error)) from error
+
+
+def _commit(connection: Connection) -> None:
     try:
         connection.commit()
     except DATABASE_ERRORS:
         # The pool would take it back without a rollback, still holding its changes and locks.
         connection.invalidate()
         raise
-    return result
 
 
 def _describe(error: BaseException) -> str:

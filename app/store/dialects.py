@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from decimal import Decimal
 from typing import Any
 
 import orjson
@@ -59,7 +58,7 @@ class Money(sa.TypeDecorator[Amount]):
         if value is None:
             return None
         if not _is_sqlite(dialect):
-            return Decimal(format_amount(value))
+            return format_amount(value)
         whole, part = divmod(abs(value), ONE)
         return f"{'-' if value < 0 else ''}{whole}.{part:018d}"
 
@@ -105,6 +104,18 @@ def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> st
     if _is_sqlite(compiler.dialect):
         return f"{column} IN (SELECT value FROM json_each({values}))"
     return f"{column} = ANY({values})"
+
+
+def takes_arrays(dialect: sa.Dialect) -> bool:
+    return not _is_sqlite(dialect)
+
+
+def array_of(dialect: sa.Dialect, column: sa.Column[Any], parameter: str) -> sa.TextClause:
+    """A parameter that holds many values of a column."""
+    kind = column.type.compile(dialect).partition(" COLLATE")[0]
+    # Postgres reads a number from text faster than the driver can encode it.
+    sent_as = "TEXT" if kind == "NUMERIC" else kind
+    return sa.text(f"CAST(CAST(:{parameter} AS {sent_as}[]) AS {kind}[])")
 
 
 class ShortLockWaits(FunctionElement[str]):

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -53,8 +54,13 @@ _KEPT_STATEMENTS = {
 }
 
 _SQLITE_BUSY_SECONDS = 4
-_SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
+_SQLITE_POLL_SECONDS = 0.001
 _SQLITE_STEPS_BETWEEN_CHECKS = 1_000_000
+# A round takes 2.5 KB, which would waste much of a 4 KB page.
+_SQLITE_PRAGMAS = ("page_size=8192", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
+_SQLITE_WRITER_PRAGMAS = ("cache_size=-8000", "wal_autocheckpoint=2000", "busy_timeout=0")
+
+Commit = Callable[[sa.Connection], None]
 
 
 class PostgresPool:
@@ -72,9 +78,11 @@ class PostgresPool:
         )
         self.engine = self._async_engine.sync_engine
 
-    async def run(self, work: Callable[[sa.Connection], T]) -> T:
+    async def run(self, work: Callable[[sa.Connection], T], commit: Commit) -> T:
         async with self._async_engine.connect() as connection:
-            return await connection.run_sync(work)
+            result = await connection.run_sync(work)
+            await connection.run_sync(commit)
+            return result
 
     async def close(self) -> None:
         await self._async_engine.dispose()
@@ -82,35 +90,46 @@ class PostgresPool:
 
 def has_own_session(connection: sa.Connection) -> bool:
     """Whether Postgres itself answered: a pooler announces a process id that it made up."""
-    driver: Any = connection.connection.driver_connection
-    return bool(connection.scalar(sa.select(sa.func.pg_backend_pid())) == driver.get_server_pid())
+    announced = _driver(connection).get_server_pid()
+    return bool(connection.scalar(sa.select(sa.func.pg_backend_pid())) == announced)
 
 
-class SqlitePool:
-    """A whole transaction runs in one thread, because a hop for each statement costs too much."""
-
-    def __init__(self, file: Path, connections: int, *, writer: bool) -> None:
+class _SqlitePool:
+    def __init__(self, file: Path, connections: int, pragmas: tuple[str, ...] = ()) -> None:
         self._threads = ThreadPoolExecutor(connections)
         self.engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(file)),
             connect_args={"timeout": _SQLITE_BUSY_SECONDS, "isolation_level": None},
             pool_size=connections,
+            pool_use_lifo=True,
             **_ENGINE_OPTIONS,
         )
-        sa.event.listen(self.engine, "connect", _configure_sqlite)
-        # SQLite ignores FOR UPDATE, so a writer takes the whole database before it reads.
-        self._begin = "BEGIN IMMEDIATE" if writer else "BEGIN"
 
-    async def run(self, work: Callable[[sa.Connection], T]) -> T:
+        @sa.event.listens_for(self.engine, "connect")
+        def configure(connection: sqlite3.Connection, _record: object) -> None:
+            for pragma in _SQLITE_PRAGMAS + pragmas:
+                connection.execute(f"PRAGMA {pragma}").close()
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._threads.shutdown)
+        self.engine.dispose()
+
+
+class SqliteReaders(_SqlitePool):
+    """A whole transaction runs in one thread, because a hop for each statement costs too much."""
+
+    async def run(self, work: Callable[[sa.Connection], T], commit: Commit) -> T:
         abandoned = threading.Event()
 
         def in_thread() -> T:
             with self.engine.connect() as connection:
-                driver: Any = connection.connection.driver_connection
                 # A thread cannot be cancelled, so SQLite asks now and then whether to go on.
+                driver = _driver(connection)
                 driver.set_progress_handler(abandoned.is_set, _SQLITE_STEPS_BETWEEN_CHECKS)
-                driver.execute(self._begin)
-                return work(connection)
+                driver.execute("BEGIN")
+                result = work(connection)
+                commit(connection)
+                return result
 
         try:
             return await asyncio.wrap_future(self._threads.submit(in_thread))
@@ -118,11 +137,47 @@ class SqlitePool:
             abandoned.set()
             raise
 
-    async def close(self) -> None:
-        await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
-        self.engine.dispose()
+
+class SqliteWriter(_SqlitePool):
+    """Statements run on the event loop, and only the commit, which waits for the disk, does not.
+
+    In a thread they would give up the interpreter's lock at every row, and wait to get it back.
+    """
+
+    def __init__(self, file: Path) -> None:
+        # The second connection is for while a commit that was given up on still holds the first.
+        super().__init__(file, 2, _SQLITE_WRITER_PRAGMAS)
+        self._turn = asyncio.Lock()
+
+    async def run(self, work: Callable[[sa.Connection], T], commit: Commit) -> T:
+        def finish() -> None:
+            with connection:
+                commit(connection)
+
+        async with self._turn:
+            connection = self.engine.connect()
+            try:
+                await _begin_writing(_driver(connection))
+                result = work(connection)
+            except BaseException:
+                connection.close()
+                raise
+            await asyncio.shield(asyncio.wrap_future(self._threads.submit(finish)))
+            return result
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in _SQLITE_PRAGMAS:
-        connection.execute(f"PRAGMA {pragma}").close()
+async def _begin_writing(driver: sqlite3.Connection) -> None:
+    """SQLite ignores FOR UPDATE, so a writer takes the whole database before it reads."""
+    deadline = time.monotonic() + _SQLITE_BUSY_SECONDS
+    while True:
+        try:
+            driver.execute("BEGIN IMMEDIATE")
+            return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(_SQLITE_POLL_SECONDS)
+
+
+def _driver(connection: sa.Connection) -> Any:
+    return connection.connection.driver_connection

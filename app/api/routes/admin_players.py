@@ -7,8 +7,9 @@ from fastapi import Response
 from pydantic import AfterValidator
 
 from app.api import bodies
-from app.api.calls import Answer, Call, gives, router_for
+from app.api.calls import Answer, Call
 from app.api.fields import DEFAULT_PAGE, Cursor, PageSize, Search, page_request
+from app.api.routing import gives, router_for
 from app.proof.record import RoundRecord
 from app.service import players, restrictions, wallet
 from app.service.pages import Page
@@ -44,7 +45,7 @@ async def create_player(call: Call, body: bodies.NewPlayer) -> Response:
 async def transfer(call: Call, id: PlayerId, body: bodies.Transfer) -> Response:
     """Credit a balance, or debit it with a negative amount. The key lasts for ever."""
     # A back office may read the amount back as "100.00": that is still the same transfer.
-    call.document = [body.currency, body.amount, body.reason]
+    call.document = [body.currency, str(body.amount), body.reason]
     arguments = (id, body.currency, body.amount, body.reason)
     return await call.operate(wallet.transfer, *arguments, player_id=id, permanent_key=True)
 

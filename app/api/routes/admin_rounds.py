@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 
 from app.api import bodies
-from app.api.calls import Answer, Call, gives, router_for
+from app.api.calls import Answer, Call
 from app.api.fields import DEFAULT_PAGE, Cursor, PageSize, RoundId, TableName, page_request
+from app.api.routing import gives, router_for
 from app.proof.record import RoundRecord
 from app.service import interventions
 from app.service.operator_log import LoggedAction, logged_actions

@@ -3,8 +3,9 @@
 from fastapi import Response
 
 from app.api import bodies
-from app.api.calls import Answer, Call, gives, router_for
+from app.api.calls import Answer, Call
 from app.api.fields import DEFAULT_PAGE, Cursor, PageSize, TableName, page_request
+from app.api.routing import gives, router_for
 from app.engine.table import read_table
 from app.odds.document import PublicOdds
 from app.service import publishing, restrictions

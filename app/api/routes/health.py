@@ -4,8 +4,9 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from typing_extensions import TypedDict
 
-from app.api.calls import Answer, Call, gives, router_for
+from app.api.calls import Answer, Call
 from app.api.problems import declare
+from app.api.routing import gives, router_for
 
 # Probes are outside the rate limit, which would take a healthy server out of service.
 router = APIRouter(tags=["Health"])

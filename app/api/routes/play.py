@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from fastapi import Response
 
 from app.api import bodies
-from app.api.calls import Call, gives, router_for
+from app.api.calls import Call
 from app.api.fields import DEFAULT_PAGE, Cursor, PageSize, RoundId, page_request
+from app.api.routing import gives, router_for
 from app.engine.hand import Action
 from app.engine.table import DEFAULT_TABLE
 from app.odds.advice import Advice

@@ -4,8 +4,9 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from app.api import bodies
-from app.api.calls import Call, gives, router_for
+from app.api.calls import Call
 from app.api.fields import DEFAULT_PAGE, Cursor, PageSize, page_request
+from app.api.routing import gives, router_for
 from app.engine.reading import InvalidInputError
 from app.fair.seeds import read_hex
 from app.service import seeds

@@ -4,8 +4,9 @@ from fastapi import Response
 from typing_extensions import TypedDict
 
 from app.api import bodies
-from app.api.calls import Answer, Call, gives, router_for
+from app.api.calls import Answer, Call
 from app.api.fields import TableName, Version
+from app.api.routing import gives, router_for
 from app.engine.rules import Rules
 from app.engine.table import DEFAULT_TABLE
 from app.odds.document import PublicOdds
