@@ -39,9 +39,13 @@ def main():
     parser.add_argument("--clients", nargs="+", type=int, default=[1, 64, 1000])
     parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--turns", type=int, default=3)
+    parser.add_argument("--new-cluster", action="store_true", help="do not run Postgres in first")
     options = parser.parse_args()
 
-    with rig.throwaway_sites() as (postgres, make_site), rig.floor_server(postgres) as floor_port:
+    with (
+        rig.throwaway_sites(options.new_cluster) as (postgres, make_site),
+        rig.floor_server(postgres) as floor_port,
+    ):
         rig.heading(
             *("Database", "Workers", "Clients", "Actions/s", "Floor/s", "Of floor"),
             *("p50 ms", "p99 ms", "503s", "Worker MB", "Server µs", "Load µs"),

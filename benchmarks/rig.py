@@ -18,9 +18,11 @@ DATABASES = ("postgres", "sqlite")
 
 
 @contextmanager
-def throwaway_sites():
+def throwaway_sites(new_cluster=False):
     """Yields (Postgres with its default settings, a function that makes an empty site)."""
     with tempfile.TemporaryDirectory(prefix="fairjack-bench-") as root, Postgres() as postgres:
+        if not new_cluster:
+            _run_in(postgres)
 
         def make_site(database):
             directory = Path(tempfile.mkdtemp(prefix="site_", dir=root))
@@ -30,6 +32,13 @@ def throwaway_sites():
             return Site(directory, postgres.url(directory.name))
 
         yield postgres, make_site
+
+
+def _run_in(postgres):
+    """A cluster in service reuses its log files. A new one stalls to make each of them."""
+    for _ in range(64):
+        postgres.psql("SELECT pg_logical_emit_message(false, 'run', 'in'), pg_switch_wal()")
+    postgres.psql("CHECKPOINT")
 
 
 @contextmanager

@@ -31,6 +31,10 @@ class Runner:
         self.on_commit: Callable[[int, float], None] = lambda commands, seconds: None
         self.failed_at: float | None = None
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._per_player)
+
     async def submit(self, job: Job) -> bytes:
         """The job's answer, once it is committed."""
         ahead = self._per_player.get(job.player_id, 0)

@@ -1,6 +1,5 @@
 """Real servers on loopback: `fairjack serve` as a process, or a thread with injected parts."""
 
-import itertools
 import os
 import random
 import signal
@@ -184,10 +183,11 @@ def client_seed_for(server_seed, pattern, decks="infinite", nonce=0):
     It is a search, so each further value costs 13 times as long: name about four.
     """
     wanted = [(cursor, _cards(word)) for cursor, word in enumerate(pattern.split()) if word != "?"]
-    for attempt in itertools.count():
+    for attempt in range(10**8):
         deck = Deck(server_seed, f"rigged-{attempt}", nonce, decks)
         if all(deck(cursor) in cards for cursor, cards in wanted):
             return f"rigged-{attempt}"
+    raise LookupError(f"no client seed deals {pattern}")
 
 
 def _cards(word):
