@@ -88,6 +88,7 @@ class Client:
     def request(self, method: str, path: str, **options: Any) -> Any:
         """Repeats after no answer, a 5xx or a 429, until `patience` runs out."""
         deadline, pause = time.monotonic() + self._patience, 0.05
+        in_doubt: ApiError | None = None
         while True:
             try:
                 response = self.http.request(method, path, **options)
@@ -101,8 +102,9 @@ class Client:
                 hopeless = error.status < 500 and error.status != 429
                 if (asked := response.headers.get("Retry-After", "")).isdecimal():
                     pause = int(asked)
+            in_doubt = in_doubt if error.status == 429 else error
             if hopeless or time.monotonic() + pause > deadline:
-                raise error
+                raise in_doubt or error  # A 429 says nothing of an earlier attempt.
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 

@@ -66,6 +66,11 @@ class Settings(BaseSettings):
         given = self.database_url or getattr(self, f"{name}_key")
         return None if given else self.data_dir / f"{name}.key"
 
+    def key_source(self, name: KeyName) -> str:
+        """The file or the variable that holds the key, for a message."""
+        file = self.key_file(name)
+        return str(file.resolve()) if file else f"FAIRJACK_{name.upper()}_KEY"
+
     def key(self, name: KeyName) -> str:
         variable = f"FAIRJACK_{name.upper()}_KEY"
         if given := getattr(self, f"{name}_key"):

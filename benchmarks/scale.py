@@ -69,13 +69,15 @@ class Subject:
 
         return {
             "Start-up": f"{self.start_up:.1f} s",
-            "Report, 30 days": f"{timed(lambda: self.server.operator.get('/admin/report')):.2f} s",
             "Export": f"{timed(export):.2f} s, {rig.worker_megabytes(self.server):.0f} MB",
             "`fairjack verify`": self.command("verify", file),
             "`fairjack reconcile`": self.command("reconcile"),
             "`fairjack tables list`": self.command("tables", "list"),
             "Bytes stored per round": f"{self.bytes_per_round:,.0f}",
         }
+
+    def report(self):
+        return timed(lambda: self.server.operator.get("/admin/report"))
 
     def command(self, *arguments):
         started, peak = time.perf_counter(), 0
@@ -136,6 +138,10 @@ def compare(small, huge):
     jobs = [subject.long_jobs() for subject in (small, huge)]
     for name in jobs[0]:
         rig.row(name, *(each[name] for each in jobs))
+
+
+def disturb(huge):
+    run_load(huge.server.port, huge.players, 3)
     for name, job in huge.heavy_jobs().items():
         alone = run_load(huge.server.port, huge.players, 6).ms(0.99)
         rig.row(
@@ -147,6 +153,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--databases", nargs="+", default=rig.DATABASES, choices=rig.DATABASES)
     parser.add_argument("--rounds", type=int, default=1_000_000)
+    parser.add_argument("--only-long-jobs", action="store_true", help="and their effect on play")
     options = parser.parse_args()
     for database in options.databases:
         with rig.throwaway_sites() as (postgres, make_site):
@@ -154,7 +161,10 @@ def main():
             small = Subject(make_site(database), SMALL, SMALL, postgres)
             try:
                 rig.heading(database, f"{SMALL:,} rounds", f"{options.rounds:,} rounds")
-                compare(small, huge)
+                if not options.only_long_jobs:
+                    compare(small, huge)
+                rig.row("Report, 30 days", *(f"{s.report():.2f} s" for s in (small, huge)))
+                disturb(huge)
             finally:
                 small.server.stop()
                 huge.server.stop()

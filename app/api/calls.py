@@ -13,7 +13,6 @@ from app.service.house import House
 from app.service.idempotency import OPERATOR, RequestKey, request_key
 from app.service.tokens import Player
 from app.service.transaction import Transaction
-from app.store.database import PATIENCE_SECONDS
 
 T = TypeVar("T")
 
@@ -46,13 +45,13 @@ class Call(Request):
             raise LookupError("this is not a player's call")
         return self.player.id
 
-    async def query(self, query: Callable[[Transaction], T], patience: float | None = None) -> T:
+    async def query(self, query: Callable[[Transaction], T]) -> T:
         def authorized(tx: Transaction) -> T:
             if self.player:
                 self.player.authorize(tx)
             return query(tx)
 
-        return await self.house.read(authorized, patience or PATIENCE_SECONDS)
+        return await self.house.read(authorized)
 
     async def read(self, query: Callable[..., Any], *arguments: Any) -> Response:
         return Answer(await self.query(lambda tx: query(tx, *arguments)))
@@ -71,6 +70,7 @@ class Call(Request):
         command: Callable[..., Any],
         *arguments: Any,
         player_id: str | None = None,
+        table: str | None = None,
         permanent_key: bool = False,
     ) -> Response:
         """Run an operator's command, holding the lock of the player whom it concerns."""
@@ -79,7 +79,7 @@ class Call(Request):
             raise InvalidInputError(
                 "this call needs an Idempotency-Key header, so that a retry cannot repeat it"
             )
-        return Answer(await self.house.run(_bind(command, arguments), player_id, key))
+        return Answer(await self.house.run(_bind(command, arguments), player_id, key, table=table))
 
     def _key(self, owner: str, *, permanent: bool = False) -> RequestKey | None:
         if self.idempotency_key is None:

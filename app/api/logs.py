@@ -1,7 +1,9 @@
 """One JSON object a line on standard error, for our events and for the libraries'."""
 
 import logging
+import os
 import sys
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import orjson
@@ -9,10 +11,20 @@ import structlog
 from structlog.typing import EventDict
 
 
+class _StandardError:
+    """Drops a line that cannot be written: a full log disk must not stop play."""
+
+    def msg(self, line: bytes) -> None:
+        with suppress(OSError):
+            os.write(sys.stderr.fileno(), line + b"\n")
+
+    info = warning = error = msg
+
+
 def configure_logs() -> None:
     structlog.configure(
         processors=[_render],
-        logger_factory=structlog.BytesLoggerFactory(sys.stderr.buffer),
+        logger_factory=lambda *_: _StandardError(),
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()

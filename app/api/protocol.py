@@ -1,4 +1,4 @@
-"""Uvicorn's HTTP, with a limit on a request's path and headers, and one packet to an answer."""
+"""Uvicorn's HTTP, with limits on a request's head and on its pace, and one packet to an answer."""
 
 import asyncio
 from typing import cast
@@ -6,6 +6,8 @@ from typing import cast
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MAX_HEAD_BYTES = 64 * 1024
+# A request that is still arriving holds a place in the bounded queue.
+MAX_SECONDS_TO_ARRIVE = 10
 
 
 class _PairedWrites:
@@ -34,12 +36,26 @@ class _PairedWrites:
 
 class BoundedProtocol(HttpToolsProtocol):
     _gathered = 0
+    _arriving = False
+    _deadline: asyncio.TimerHandle | None = None
 
     def data_received(self, data: bytes) -> None:
         self._gathered += len(data)
         super().data_received(data)
         if self._gathered > MAX_HEAD_BYTES and not self.transport.is_closing():
             self.send_400_response(f"A path and its headers are at most {MAX_HEAD_BYTES} bytes.")
+        elif self._arriving and not self._deadline:
+            self._deadline = self.loop.call_later(MAX_SECONDS_TO_ARRIVE, self.transport.close)
+
+    def on_message_begin(self) -> None:
+        self._arriving = True
+        super().on_message_begin()
+
+    def on_message_complete(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+        self._arriving, self._deadline = False, None
+        super().on_message_complete()
 
     def on_headers_complete(self) -> None:
         self._gathered = 0

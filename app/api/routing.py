@@ -30,7 +30,7 @@ _KEY_PARAMETER = {
 class _Route(APIRoute):
     """FastAPI matches and documents it, but pydantic alone checks the endpoint's arguments.
 
-    No endpoint has dependencies, and resolving none of them cost a fifth of a game action.
+    FastAPI's dependency resolution is slow, and no endpoint needs it.
     """
 
     audience: ClassVar[Audience]

@@ -13,11 +13,10 @@ from app.audit.played import Played
 from app.engine.cards import Card
 from app.engine.money import read_amount
 from app.engine.reading import InvalidInputError
-from app.engine.round import Round, act, deal
+from app.engine.round import Round, legal_steps
 from app.proof.findings import Finding
-from app.proof.record import PlayRecord, RoundRecord
+from app.proof.record import PlayRecord, RoundRecord, is_open
 from app.proof.replay import Difference, differences
-from app.proof.round_checks import is_open
 from app.proof.view import affordable_actions, view_of
 
 Topic = Literal["agreement", "hidden", "legal", "insurance", "split", "side_bets"]
@@ -54,12 +53,9 @@ def check_answers(
 
 def _steps(played: Played) -> list[Round]:
     cards = dict(enumerate(played.cards))
-    steps = [deal(played.rules, lambda cursor: cards.get(cursor, _UNSEEN), played.round.bets)]
-    for action in played.round.actions:
-        if action not in steps[-1].legal_actions:
-            break
-        steps.append(act(steps[-1], action))
-    return steps
+    return legal_steps(
+        played.rules, lambda at: cards.get(at, _UNSEEN), played.round.bets, played.round.actions
+    )
 
 
 def _faults(

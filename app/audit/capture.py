@@ -19,9 +19,8 @@ from app.engine.reading import InvalidInputError
 from app.engine.round import Bets
 from app.engine.table import DEFAULT_TABLE, Table
 from app.proof.config import read_config
-from app.proof.record import RoundRecord
+from app.proof.record import RoundRecord, is_open
 from app.proof.replay import bets_of
-from app.proof.round_checks import is_open
 from app.proof.times import format_time
 
 _CURED_BY_ROTATING = ("rules_changed", "client_seed_required", "bet_out_of_limits")

@@ -16,7 +16,7 @@ from app.engine.side_bets import SIDE_BETS, SideBet
 from app.proof import round_checks
 from app.proof.config import TableVersion
 from app.proof.findings import Finding, Place
-from app.proof.record import RoundRecord
+from app.proof.record import RoundRecord, is_open
 from app.proof.verifier import CheckedRound
 
 FIRST_CARDS = 4
@@ -53,7 +53,7 @@ class Played(NamedTuple):
 def played_of(checked: CheckedRound, findings: list[Finding], phase: str | None) -> Played | None:
     """None for a round that is open, or too broken to replay: the verifier has named that."""
     record, version, replayed = checked.record, checked.version, checked.replayed
-    if version is None or replayed is None or round_checks.is_open(record):
+    if version is None or replayed is None or is_open(record):
         return None
     dealt = sorted(filter(_deals_a_card, record["events"]), key=lambda event: event["cursor"])
     cards = tuple(event["card"] for event in dealt)

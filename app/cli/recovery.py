@@ -33,7 +33,7 @@ def backup(file: Path, session_proxy: _SessionProxy = False) -> None:
 
     settings = load_settings()
     manifest = _run(back_up(settings, file, system_clock(), session_proxy=session_proxy))
-    key = settings.key_file("secret") or "FAIRJACK_SECRET_KEY"
+    key = settings.key_source("secret")
     out = console()
     out.print(f"Backed up {manifest.database} to {file} ({file.stat().st_size:,} bytes).")
     out.print(f"It restores only with the key in {key}. Keep a copy of that, apart from backups.")

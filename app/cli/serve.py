@@ -87,10 +87,9 @@ def _announce(
     from app.cli.tables import table_listing
 
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    key_file = settings.key_file("operator")
     out = console()
     out.print(table_listing(tables))
     out.print(f"Play          {url}/{'  (demo: guests get play money)' if demo else ''}")
     out.print(f"Console       {url}/admin/")
     out.print(f"API           {url}/docs")
-    out.print(f"Operator key  {key_file.resolve() if key_file else 'FAIRJACK_OPERATOR_KEY'}")
+    out.print(f"Operator key  {settings.key_source('operator')}")

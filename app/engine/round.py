@@ -120,6 +120,18 @@ def play(rules: Rules, cards: CardSource, bets: Bets, actions: Iterable[Action] 
     return round_
 
 
+def legal_steps(
+    rules: Rules, cards: CardSource, bets: Bets, actions: Iterable[Action]
+) -> list[Round]:
+    """The round after the deal and after each action, as far as the actions are legal."""
+    steps = [deal(rules, cards, bets)]
+    for action in actions:
+        if action not in steps[-1].legal_actions:
+            break
+        steps.append(act(steps[-1], action))
+    return steps
+
+
 def stand_out(round_: Round) -> Round:
     """Finish a round without another stake or card for the player."""
     while not round_.is_over:

@@ -90,3 +90,7 @@ class RoundRecord(PlayRecord):
     house_actions: int
     void: VoidRecord | None
     receipt: str | None
+
+
+def is_open(record: RoundRecord) -> bool:
+    return record["state"] not in ("completed", "void")

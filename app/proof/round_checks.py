@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from app.engine.cards import CARDS, VALUE, Card, CardSource
 from app.engine.money import Amount, format_amount
 from app.engine.rebate import rebate_on
-from app.engine.round import Bets, IllegalActionError, Round, act, deal
+from app.engine.round import Bets, Round, legal_steps
 from app.proof.config import TableVersion
 from app.proof.findings import Check, Finding, Place
-from app.proof.record import RoundRecord
+from app.proof.record import RoundRecord, is_open
 from app.proof.replay import Difference, differences, replay_differences
 from app.proof.view import affordable_actions
 
@@ -30,10 +29,6 @@ _CHECK_BY_FIELD: tuple[tuple[Check, str], ...] = (
 )
 
 
-def is_open(record: RoundRecord) -> bool:
-    return record["state"] not in ("completed", "void")
-
-
 def shown_cards(record: RoundRecord) -> CardSource:
     """The round's own account of its cards, for a replay without the seed."""
     cards = {cursor: card for _, cursor, card in _card_events(record) if card in VALUE}
@@ -43,11 +38,7 @@ def shown_cards(record: RoundRecord) -> CardSource:
 def replay_while_legal(
     record: RoundRecord, version: TableVersion, cards: CardSource, bets: Bets
 ) -> Round:
-    round_ = deal(version.table.rules, cards, bets)
-    with suppress(IllegalActionError):
-        for action in record["actions"]:
-            round_ = act(round_, action)
-    return round_
+    return legal_steps(version.table.rules, cards, bets, record["actions"])[-1]
 
 
 def check_play(

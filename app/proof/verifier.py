@@ -19,7 +19,7 @@ from app.proof.kept import KeptReceipts
 from app.proof.keyring import Keyring
 from app.proof.lookahead import with_lookahead
 from app.proof.receipts import Claims, end_claims, round_claims
-from app.proof.record import RoundRecord
+from app.proof.record import RoundRecord, is_open
 from app.proof.replay import bets_of, deck_of, differences
 from app.proof.totals import Totals, net_as_played
 from app.proof.versions import Versions
@@ -159,8 +159,7 @@ class Verifier:
         if seed is None or seed.pair is None or seed.retired:
             findings.append(place.finding("chain", "the round does not follow a pair"))
         else:
-            is_open = round_checks.is_open(record)
-            findings += self._chain.deal(place, seed, record["nonce"], is_open=is_open)
+            findings += self._chain.deal(place, seed, record["nonce"], is_open=is_open(record))
             version, secret = self._versions.committed.get(record["table"]), seed.secret
             findings += _check_origin(place, record, seed.pair, version)
             findings += round_checks.check_house_actions(place, record)
@@ -175,7 +174,7 @@ class Verifier:
         yield CheckedRound(place, status, record, version, secret, replayed)
 
     def _check_receipt(self, place: Place, record: RoundRecord) -> Iterator[Finding]:
-        if round_checks.is_open(record):
+        if is_open(record):
             unset = {"receipt": None, "finished_at": None, "void": None}
             for difference in differences(record, {**record, **unset}):
                 yield place.finding("record", "the round is still open", *difference)

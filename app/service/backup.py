@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.engine.reading import InvalidInputError
 from app.service.backup_file import Manifest, pack
-from app.service.durable_files import move_into_place
+from app.service.durable_files import link_into_place
 from app.service.installation import load_installation, open_existing
 from app.settings import Settings
 from app.store import dumps
@@ -41,7 +41,7 @@ async def back_up(
             if manifest != await _describe(database, location, manifest.id, now):
                 raise InvalidInputError("the secret key or the schema changed meanwhile; try again")
             pack(draft, manifest, dump)
-            move_into_place(draft, file)
+            link_into_place(draft, file)
     return manifest
 
 

@@ -29,6 +29,7 @@ class Job:
     key: RequestKey | None = None
     # Runs before a kept answer is given out, so that a revoked token gets none.
     authorize: Command | None = None
+    table: str | None = None  # The table that it changes.
     failures: int = 0
     was_busy: bool = False
     answer: asyncio.Future[bytes] = field(default_factory=asyncio.Future)

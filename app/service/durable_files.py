@@ -10,6 +10,14 @@ def move_into_place(draft: Path, file: Path) -> None:
     flush(file.parent)
 
 
+def link_into_place(draft: Path, file: Path) -> None:
+    """Unlike a move, this fails if the file has appeared meanwhile. Only its owner can read it."""
+    draft.chmod(0o600)
+    flush(draft)
+    file.hardlink_to(draft)
+    flush(file.parent)
+
+
 def flush(path: Path) -> None:
     """A new name lasts only once its folder is flushed too."""
     descriptor = os.open(path, os.O_RDONLY)

@@ -4,7 +4,6 @@ It is read a page at a time, with no long transaction. It is consistent all the 
 stops where the player stood when it began, and nothing before that point can be taken back.
 """
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from typing import Any, NamedTuple
 
@@ -21,7 +20,6 @@ from app.store.seeds import get_seed, page_of_revealed_seeds
 from app.store.writes import Row
 
 _PAGE = 250
-_GIVE_WAY_SECONDS = 0.02  # Between pages, while players are waiting.
 _CHUNK_BYTES = 256 * 1024
 
 
@@ -122,8 +120,7 @@ async def _all(house: House, fetch: Callable[..., Rows], player_id: str) -> Asyn
             yield row
         if after is None:
             return
-        if house.runner.is_busy:
-            await asyncio.sleep(_GIVE_WAY_SECONDS)
+        await house.give_way()
 
 
 async def _table_line(house: House, name: str, version: int) -> bytes:

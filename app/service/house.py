@@ -23,6 +23,7 @@ from app.store.installation import find_installation, probe
 T = TypeVar("T")
 
 _PROBE_EVERY_SECONDS = 1.0
+_GIVE_WAY_SECONDS = 0.02
 
 
 def system_clock() -> datetime:
@@ -48,9 +49,10 @@ class House:
         player_id: str | None = None,
         key: RequestKey | None = None,
         authorize: Command | None = None,
+        table: str | None = None,
     ) -> bytes:
         """Commit a command, holding the player's lock if it names one, and return its JSON."""
-        return await self.runner.submit(Job(command, player_id, key, authorize))
+        return await self.runner.submit(Job(command, player_id, key, authorize, table))
 
     async def read(
         self, query: Callable[[Transaction], T], patience: float = PATIENCE_SECONDS
@@ -58,6 +60,11 @@ class House:
         return await self.database.read(
             lambda connection: query(Transaction(connection, self.equipment, {})), patience
         )
+
+    async def give_way(self, seconds: float = _GIVE_WAY_SECONDS) -> None:
+        """Long jobs call this between their parts, to rest while players are waiting."""
+        if self.runner.is_busy:
+            await asyncio.sleep(seconds)
 
     async def require_ready(self) -> None:
         """Callers share one probe a second, because anyone may ask."""

@@ -18,7 +18,7 @@ from app.service.vault import SIGNING_KEY_LABEL, Vault, WrongKeyError
 from app.settings import Settings
 from app.store.database import Database, open_database
 from app.store.dialects import lock_schema
-from app.store.installation import find_installation, is_migrated, migrate
+from app.store.installation import find_installation, migrate
 from app.store.restore_mark import require_no_restore_mark
 from app.store.schema import installation
 from app.store.writes import Writes, write_all
@@ -67,6 +67,8 @@ def open_existing(settings: Settings) -> AbstractAsyncContextManager[Database]:
 
 
 async def require_migrated(settings: Settings) -> None:
+    from app.store.revisions import is_migrated  # It imports Alembic, which workers do without.
+
     async with open_existing(settings) as database:
         if not await database.read(is_migrated, patience=None):
             raise InvalidInputError(
@@ -87,7 +89,7 @@ def unlock(found: Any, settings: Settings) -> tuple[Vault, Signer]:
     try:
         return vault, Signer(vault.open(found.sealed_signing_key, SIGNING_KEY_LABEL))
     except WrongKeyError:
-        source = settings.key_file("secret") or "FAIRJACK_SECRET_KEY"
+        source = settings.key_source("secret")
         raise InvalidInputError(
             f"the secret key in {source} is not the one that this database's seeds are "
             "encrypted with. If `fairjack change-secret-key` was cut short, run it again"

@@ -17,7 +17,7 @@ MAX_REASON_LENGTH = 500
 
 
 class LoggedAction(TypedDict):
-    """`subject` is the id of a player or the name of a table."""
+    """`subject` is a player's id, a table's name or `everyone`."""
 
     number: int
     at: str

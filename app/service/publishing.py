@@ -123,7 +123,7 @@ async def commit(house: House, proposal: Proposal, reason: str | None) -> Served
         log_action(tx, "publish_table", name, reason, *_old_and_new(proposal))
         return {**config, "pause": in_force(tx, state.pause) if state else None}
 
-    served: ServedConfig = orjson.loads(await house.run(command))
+    served: ServedConfig = orjson.loads(await house.run(command, table=name))
     return served
 
 

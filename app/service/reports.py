@@ -3,17 +3,21 @@
 import csv
 import io
 import math
-from datetime import date
+import time
+from datetime import date, timedelta
 from fractions import Fraction
+from functools import partial
 
 from typing_extensions import TypedDict
 
 from app.engine.money import ONE, format_amount, format_percent
+from app.service.house import House
 from app.service.refusals import RefusedError
 from app.service.transaction import Transaction
-from app.store.rounds import Totals, daily_totals
+from app.store.rounds import Totals, first_day_from, totals_of_day
 
 DEFAULT_DAYS = 30
+_LONGEST_DAY_SECONDS = 120
 _Z_95 = 1.959964
 
 
@@ -48,18 +52,33 @@ class Report(TypedDict):
     rows: list[ReportRow]
 
 
-def report(tx: Transaction, first: date | None, last: date | None, table: str | None) -> Report:
-    last = last or date.fromisoformat(tx.day)
+async def report(house: House, first: date | None, last: date | None, table: str | None) -> Report:
+    """A day at a time, since one long read would hold up SQLite's checkpoints, and so play."""
+    last = last or house.equipment.clock().date()
     first = first or date.fromordinal(max(1, last.toordinal() - DEFAULT_DAYS + 1))
     if first > last:
         raise RefusedError("invalid_request", f"from ({first}) is after to ({last})")
     if table:
-        tx.table(table)
-    rows = [
-        _row(*group, tx.published(*group[1:]).version.table.currency, by_status)
-        for group, by_status in daily_totals(tx.connection, first, last, table).items()
-    ]
+        await house.read(lambda tx: tx.table(table))
+    rows: list[ReportRow] = []
+    day = await house.read(lambda tx: first_day_from(tx.connection, first))
+    while day and day <= last:
+        started = time.monotonic()
+        more, day = await house.read(partial(_rows_of_day, day, table), _LONGEST_DAY_SECONDS)
+        rows += more
+        await house.give_way(time.monotonic() - started)
     return Report(first_day=first.isoformat(), last_day=last.isoformat(), rows=rows)
+
+
+def _rows_of_day(
+    day: date, table: str | None, tx: Transaction
+) -> tuple[list[ReportRow], date | None]:
+    """Also returns the next day with any rounds."""
+    rows = [
+        _row(day.isoformat(), *version, tx.published(*version).version.table.currency, by_status)
+        for version, by_status in totals_of_day(tx.connection, day, table).items()
+    ]
+    return rows, first_day_from(tx.connection, day + timedelta(days=1))
 
 
 def as_csv(found: Report) -> str:

@@ -7,7 +7,7 @@ from app.engine.reading import InvalidInputError
 from app.proof.times import format_time
 from app.service.backup import require_own_session
 from app.service.backup_file import Manifest, read_manifest, unpack
-from app.service.durable_files import flush
+from app.service.durable_files import link_into_place
 from app.service.house import random_seed, system_clock
 from app.service.installation import unlock
 from app.service.key_change import key_opens
@@ -33,7 +33,7 @@ def check_backup(settings: Settings, file: Path) -> Manifest:
     if manifest.revision not in known_revisions():
         raise InvalidInputError(f"{file} comes from a newer Fairjack; restore it with that one")
     if not key_opens(manifest, settings.key("secret")):
-        source = settings.key_file("secret") or "FAIRJACK_SECRET_KEY"
+        source = settings.key_source("secret")
         raise InvalidInputError(
             f"the secret key in {source} does not open {file}; "
             f"it needs the key that was in use at {format_time(manifest.taken_at)}"
@@ -70,9 +70,7 @@ async def _restore_sqlite(
         async with open_database(draft) as database:
             retired = await _make_servable(database, settings, manifest)
         dumps.settle_sqlite(draft)
-        flush(draft)
-        location.hardlink_to(draft)  # Unlike a rename, this fails if a server has made one since.
-    flush(location.parent)
+        link_into_place(draft, location)
     return retired
 
 

@@ -8,7 +8,7 @@ from app.engine.money import ONE, Amount, percent_of, to_amount
 from app.engine.reading import quote
 from app.engine.round import Round
 from app.proof.receipts import round_claims
-from app.proof.record import RoundRecord
+from app.proof.record import RoundRecord, is_open
 from app.proof.replay import replay
 from app.proof.view import affordable_actions
 from app.service.catalog import Published
@@ -84,7 +84,7 @@ def store(
     tx: Transaction, key: RoundKey, record: RoundRecord, columns: Row, *, is_new: bool = False
 ) -> bytes:
     """Sign the round if it has ended, store it as it will be served, and return that."""
-    status = record["state"] if record["state"] in ("completed", "void") else "open"
+    status = "open" if is_open(record) else record["state"]
     if status != "open":
         record["receipt"] = tx.signer.sign(round_claims(key.player_id, record))
     served = orjson.dumps(record)

@@ -70,22 +70,23 @@ class Runner:
                 await self._pause(min(idle_passes * _BUSY_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS))
 
     def _take_batch(self) -> list[Job]:
-        """One job per player, in order of arrival, so that each sees committed state."""
+        """One job per player or table, in order of arrival, so that each sees committed state."""
         batch: list[Job] = []
         later: list[Job] = []
-        players: set[str] = set()
+        subjects: set[str] = set()
         room = MAX_BATCH
         for job in self._waiting:
             if job.answer.done():
                 continue
-            if not room or job.player_id in players:
+            subject = job.player_id or job.table
+            if not room or subject in subjects:
                 later.append(job)
             else:
                 batch.append(job)
                 # Players who are stuck elsewhere must not use up the room of the others.
                 room -= not job.was_busy
-                if job.player_id:
-                    players.add(job.player_id)
+                if subject:
+                    subjects.add(subject)
         self._waiting = later
         return batch
 

@@ -32,6 +32,12 @@ def hold_snapshot(connection: sa.Connection) -> None:
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
 
+def use_one_core(connection: sa.Connection) -> None:
+    """Left alone, Postgres would spread a big query over the cores that play needs."""
+    if not _is_sqlite(connection.dialect):
+        connection.exec_driver_sql("SET LOCAL max_parallel_workers_per_gather = 0")
+
+
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> sa.Index:
     condition = sa.text(where)
     return sa.Index(

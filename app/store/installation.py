@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from app.engine.reading import InvalidInputError
+from app.store.accounts import limit_lock_waits
 from app.store.dialects import lock_schema, require_free_space
 from app.store.schema import installation
 
@@ -37,14 +38,6 @@ def migrate(connection: sa.Connection) -> None:
         ) from None
 
 
-def is_migrated(connection: sa.Connection) -> bool:
-    from alembic.migration import MigrationContext
-    from alembic.script import ScriptDirectory
-
-    head = ScriptDirectory.from_config(alembic_config()).get_current_head()
-    return MigrationContext.configure(connection).get_current_revision() == head
-
-
 def find_installation(connection: sa.Connection) -> Any:
     return connection.execute(sa.select(installation)).first()
 
@@ -57,5 +50,10 @@ def hold_key_salt(connection: sa.Connection) -> bytes:
 
 def probe(connection: sa.Connection, now: datetime) -> None:
     """A write, because a database with a full disk still answers reads."""
-    connection.execute(installation.update().values(probed_at=now))
+    limit_lock_waits(connection)
+    # Another replica's probe may hold the row, and that says nothing about this one's health.
+    free = sa.select(installation.c.id).with_for_update(key_share=True, skip_locked=True)
+    connection.execute(
+        installation.update().where(installation.c.id.in_(free)).values(probed_at=now)
+    )
     require_free_space(connection)

@@ -102,6 +102,7 @@ class _SqlitePool:
             connect_args={"timeout": _SQLITE_BUSY_SECONDS, "isolation_level": None},
             pool_size=connections,
             pool_use_lifo=True,
+            pool_timeout=0,  # The writer asks from the event loop, which must never wait.
             **_ENGINE_OPTIONS,
         )
 

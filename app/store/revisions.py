@@ -14,3 +14,9 @@ def revision_of(connection: sa.Connection) -> str:
 def known_revisions() -> set[str]:
     scripts = ScriptDirectory.from_config(alembic_config())
     return {script.revision for script in scripts.walk_revisions()}
+
+
+def is_migrated(connection: sa.Connection) -> bool:
+    return (
+        revision_of(connection) == ScriptDirectory.from_config(alembic_config()).get_current_head()
+    )

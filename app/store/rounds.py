@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from app.engine.money import Amount
-from app.store.dialects import exact_sum, read_exact_sum
+from app.store.dialects import exact_sum, read_exact_sum, use_one_core
 from app.store.paging import PageRequest, Rows, fetch_page
 from app.store.schema import PLAYER_ID_PATTERN, rounds
 
@@ -69,22 +69,30 @@ def page_of_open_rounds(
     return fetch_page(connection, query, (rounds.c.player_id,), page, newest_first=False)
 
 
-def daily_totals(
-    connection: sa.Connection, first: date, last: date, table: str | None
-) -> dict[tuple[str, str, int], dict[str, Totals]]:
-    """Totals by (day, table, version), then by status."""
-    group: Sequence[Any] = (rounds.c.day, rounds.c.table_name, rounds.c.version, rounds.c.status)
+def first_day_from(connection: sa.Connection, day: date) -> date | None:
+    """The first day with any rounds, from this one on."""
+    query = sa.select(sa.func.min(rounds.c.day)).where(rounds.c.day >= day.isoformat())
+    found = connection.scalar(query)
+    return date.fromisoformat(found) if found else None
+
+
+def totals_of_day(
+    connection: sa.Connection, day: date, table: str | None
+) -> dict[tuple[str, int], dict[str, Totals]]:
+    """Totals by (table, version), then by status."""
+    group: Sequence[Any] = (rounds.c.table_name, rounds.c.version, rounds.c.status)
     amounts = [exact_sum(connection.dialect, rounds.c[name]) for name in Totals._fields[2:]]
     query = (
         sa.select(*group, sa.func.count(), sa.func.sum(rounds.c.variance), *amounts)
-        .where(rounds.c.day >= first.isoformat(), rounds.c.day <= last.isoformat())
+        .where(rounds.c.day == day.isoformat())
         .group_by(*group)
         .order_by(*group)
     )
     if table:
         query = query.where(rounds.c.table_name == table)
-    totals: dict[tuple[str, str, int], dict[str, Totals]] = {}
-    for day, name, version, status, count, variance, *sums in connection.execute(query):
-        by_status = totals.setdefault((day, name, version), {})
+    use_one_core(connection)
+    totals: dict[tuple[str, int], dict[str, Totals]] = {}
+    for name, version, status, count, variance, *sums in connection.execute(query):
+        by_status = totals.setdefault((name, version), {})
         by_status[status] = Totals(count, variance, *map(read_exact_sum, sums))
     return totals

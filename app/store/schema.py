@@ -25,7 +25,7 @@ def _player_id() -> Any:
 
 _Document = sa.JSON(none_as_null=True)
 
-# One row, fixed when the database is made.
+# One row.
 installation = sa.Table(
     "installation",
     metadata,

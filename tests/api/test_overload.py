@@ -1,6 +1,10 @@
 import socket
+import subprocess
+import sys
 import time
+from pathlib import Path
 
+from app.client import Client
 from tests.support.servers import ServerThread
 
 
@@ -25,3 +29,23 @@ def test_past_the_bound_requests_get_503_and_the_server_recovers(make_site, runn
     for connection in waiting:
         connection.close()
     assert until(200).json()["id"] == player.id
+
+
+def test_a_request_that_never_finishes_gives_up_its_place(make_site, running, monkeypatch):
+    monkeypatch.setattr("app.api.protocol.MAX_SECONDS_TO_ARRIVE", 0.2)
+    server = running(ServerThread(make_site(), max_pending=1))
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as stalled:
+        stalled.sendall(b"POST /api/v2/verify HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")
+        assert stalled.recv(1) == b""
+        with Client(server.url) as client:
+            assert client.get("/about")["demo"] is False
+
+
+def test_a_log_that_cannot_be_written_is_dropped():
+    script = (
+        "import structlog; from app.api.logs import configure_logs; configure_logs();"
+        "structlog.get_logger().error('commands failed'); print('carried on')"
+    )
+    with Path("/dev/null").open() as unwritable:
+        printed = subprocess.check_output([sys.executable, "-c", script], stderr=unwritable)
+    assert printed == b"carried on\n"

@@ -164,3 +164,17 @@ def test_the_tables_command(sqlite_server, tmp_path):
     assert (stale.returncode, "is at version 2, not 1" in stale.stderr) == (2, True)
     generous = site.fairjack("tables", "apply", file)
     assert (generous.returncode, "--allow-player-advantage" in generous.stderr) == (2, True)
+
+
+def test_rival_pauses_leave_the_table_as_the_log_says(server):
+    def toggle(number):
+        client = server.client(OperatorClient, server.operator.token)
+        client.post(
+            f"/admin/tables/standard/{('pause', 'resume')[number % 2]}", {"reason": f"#{number}"}
+        )
+
+    with ThreadPoolExecutor(12) as pool:
+        list(pool.map(toggle, range(24)))
+    log = list(server.operator.items("/admin/log"))
+    assert [entry["old"] for entry in log[:-1]] == [entry["new"] for entry in log[1:]]
+    assert server.anyone.config()["pause"] == log[0]["new"]

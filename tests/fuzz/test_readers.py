@@ -8,7 +8,7 @@ from importlib import resources
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from app.api.json_body import canonical, parse_body
+from app.api.json_body import parse_body
 from app.engine.money import ONE, format_amount, format_multiplier, read_amount, read_multiplier
 from app.engine.reading import InvalidInputError
 from app.engine.table import read_table, serve_table
@@ -109,4 +109,10 @@ def test_a_table_file_is_a_table_that_can_be_served_or_is_refused(content):
 @examples(200)
 @given(damaged([rb'{"amount": 1.10, "side_bets": {"perfect_pairs": "\ud800"}, "n": [1e5, NaN]}']))
 def test_a_body_is_read_or_refused(content):
-    assert canonical(outcome_of(parse_body, content)).isascii()
+    def has_float(value):
+        inner = value.values() if isinstance(value, dict) else value
+        return (
+            any(map(has_float, inner)) if isinstance(value, dict | list) else type(value) is float
+        )
+
+    assert not has_float(outcome_of(parse_body, content))

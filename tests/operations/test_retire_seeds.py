@@ -68,7 +68,7 @@ def test_unusable_input_changes_nothing(sqlite_server, fairjack):
     player, site = sqlite_server.player(), sqlite_server.site
 
     assert_refused(fairjack(site, "retire-seeds", secret_key="w" * 32), "is not the one")
-    assert_refused(fairjack(site, "retire-seeds", "--reason", " "), "--reason must be text")
+    assert_refused(fairjack(site, "retire-seeds", "--reason", " "), "--reason must not be blank")
 
     assert player.get("/seeds")["active"]
 

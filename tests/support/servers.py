@@ -13,6 +13,7 @@ import httpx
 import uvicorn
 
 from app.api.application import create_app
+from app.api.protocol import BoundedProtocol
 from app.client import Client, OperatorClient, PlayerClient
 from app.engine.cards import VALUE
 from app.fair.deck import Deck
@@ -159,7 +160,9 @@ class ServerThread(Server):
         self.app = create_app(site.settings(**settings), self.clock, self.seeds)
 
     def start(self):
-        config = uvicorn.Config(self.app, port=self.port, log_config=None, access_log=False)
+        config = uvicorn.Config(
+            self.app, port=self.port, http=BoundedProtocol, log_config=None, access_log=False
+        )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()

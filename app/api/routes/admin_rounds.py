@@ -18,8 +18,6 @@ from app.service.rounds import as_it_stands, key_of
 
 router = router_for("operator", "Operator: rounds and books")
 
-_REPORT_SECONDS = 120
-
 
 @router.get("/admin/open-rounds", **gives(Page[RoundRecord]))
 async def list_open_rounds(
@@ -63,7 +61,7 @@ async def get_report(
     format: Literal["json", "csv"] = "json",
 ) -> Response:
     """One row per UTC day, table and version: the last 30 days unless `from` and `to` say."""
-    found = await call.query(lambda tx: report(tx, first, last, table), _REPORT_SECONDS)
+    found = await report(call.house, first, last, table)
     if format == "json":
         return Answer(found)
     name = f"fairjack-{found['first_day']}-to-{found['last_day']}.csv"
@@ -78,5 +76,5 @@ async def list_operator_actions(
     limit: PageSize = DEFAULT_PAGE,
     cursor: Cursor = None,
 ) -> Response:
-    """What operators did, newest first. `subject` is a player's id or a table's name."""
+    """What operators did, newest first. `subject` is a player's id, a table or `everyone`."""
     return await call.read(logged_actions, subject, page_request(limit, cursor, int))

@@ -40,12 +40,12 @@ async def list_versions(
 @router.post("/admin/tables/{name}/pause", **gives(restrictions.PauseState, "not_found"))
 async def pause_table(call: Call, name: TableName, body: bodies.Pause) -> Response:
     """Stop new deals. Open rounds can still be finished."""
-    return await call.operate(restrictions.pause_table, name, body.reason, body.until)
+    return await call.operate(restrictions.pause_table, name, body.reason, body.until, table=name)
 
 
 @router.post("/admin/tables/{name}/resume", **gives(restrictions.PauseState, "not_found"))
 async def resume_table(call: Call, name: TableName, body: bodies.Note | None = None) -> Response:
-    return await call.operate(restrictions.resume_table, name, body and body.reason)
+    return await call.operate(restrictions.resume_table, name, body and body.reason, table=name)
 
 
 @router.post("/admin/odds", **gives(PublicOdds))

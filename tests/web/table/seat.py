@@ -93,10 +93,16 @@ class Seat:
     def alter(self, url, edit):
         """Changes the next answer from `url` on its way to the browser."""
 
+        # Not `times=1`: removing a route lets go of another request that is being relayed.
+        edits = [edit]
+
         def relay(route):
-            response = route.fetch()
+            if not edits:
+                route.fallback()
+                return
+            change, response = edits.pop(), route.fetch()
             answer = response.json()
-            edit(answer)
+            change(answer)
             route.fulfill(response=response, json=answer)
 
-        self.page.route(url, relay, times=1)
+        self.page.route(url, relay)
