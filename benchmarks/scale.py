@@ -97,12 +97,12 @@ class Subject:
         loop = 'for n in $(seq 1000); do curl -fs -o /dev/null "${@//@N/$n}" || exit; done'
         authorization = f"Authorization: Bearer {client.token}"
         with psutil.Popen(["bash", "-c", loop, "-", "-H", authorization, *request]) as background:
-            load = run_load(self.server.port, self.players, 6)
+            load = run_load(self.server.port, self.players, 4)
             if background.poll() is not None:
                 raise RuntimeError(f"{request} failed")
             for process in (*background.children(), background):
                 process.kill()
-        time.sleep(4)
+        time.sleep(3 if self.site.url is None else 1)  # The server finishes the last job.
         return load.ms(0.99)
 
     def heavy_jobs(self):
@@ -143,10 +143,12 @@ def compare(small, huge):
 def disturb(huge):
     run_load(huge.server.port, huge.players, 3)
     for name, job in huge.heavy_jobs().items():
-        alone = run_load(huge.server.port, huge.players, 6).ms(0.99)
-        rig.row(
-            f"Play's p99 beside {name}", "", f"{huge.play_beside(job):.0f} ms; {alone:.0f} alone"
-        )
+        turns = [
+            (run_load(huge.server.port, huge.players, 4).ms(0.99), huge.play_beside(job))
+            for _ in range(3)
+        ]
+        alone, beside = (median(each) for each in zip(*turns, strict=True))
+        rig.row(f"Play's p99 beside {name}", "", f"{beside:.0f} ms; {alone:.0f} alone")
 
 
 def main():
