@@ -8,12 +8,10 @@ from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
-from app.store.bulk import bulk_statement
+from app.store.bulk import Change, apply_changes
 from app.store.schema import metadata, operator_log
 
 Row: TypeAlias = dict[str, Any]
-# A table, whether the rows are new, and the columns that they give.
-_Group: TypeAlias = tuple[sa.Table, bool, frozenset[str]]
 
 
 class Writes:
@@ -40,14 +38,13 @@ class Writes:
 
 
 def write_all(connection: sa.Connection, commands: Iterable[Writes]) -> None:
-    """One statement per table and kind of change, however many commands there are."""
-    groups: dict[_Group, list[Row]] = defaultdict(list)
+    groups: dict[tuple[sa.Table, bool, frozenset[str]], list[Row]] = defaultdict(list)
     for writes in commands:
         for (table, _), (is_new, row) in writes.rows.items():
             groups[table, is_new, frozenset(row)].append(row)
     # Parents come before children, and updates make room in unique indexes before inserts.
-    for group in sorted(groups, key=lambda group: (_rank(group[0]), group[1])):
-        bulk_statement(connection.dialect, *group).execute(connection, groups[group])
+    order = sorted(groups, key=lambda group: (_rank(group[0]), group[1]))
+    apply_changes(connection, {Change(*group): groups[group] for group in order})
 
 
 @cache
